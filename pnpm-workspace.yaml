@@ -1,0 +1,9 @@
+packages:
+  - packages/*
+  - examples/*
+  - bench
+
+ignoredBuiltDependencies:
+  - esbuild
+  - protobufjs
+  - "@bufbuild/buf"
