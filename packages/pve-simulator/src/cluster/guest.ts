@@ -1,0 +1,28 @@
+/** A VM or a container. The two share one range of ids. */
+export interface Guest {
+  readonly vmid: number;
+  readonly type: "qemu" | "lxc";
+  node: string;
+  /** The text of its configuration file. */
+  file: string;
+  /** Present while it runs. */
+  process?: GuestProcess;
+}
+
+/** What the software inside a running VM does. */
+export interface GuestSystem {
+  /** Obeys the power button, and lets go of PCI devices that are unplugged. */
+  readonly acpi: boolean;
+  /** Runs the QEMU guest agent. */
+  readonly agent: boolean;
+  /** Milliseconds from the start until it does either. */
+  readonly bootTime: number;
+}
+
+export interface GuestProcess {
+  readonly pid: number;
+  /** On the simulator's clock, in milliseconds. */
+  readonly startedAt: number;
+  state: "running" | "paused" | "prelaunch";
+  system: GuestSystem;
+}
