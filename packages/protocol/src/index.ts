@@ -1,0 +1,16 @@
+export { createLogger, type Logger, type LoggerOptions, type LogLevel } from "./logger.js";
+export { RpcError, toRpcError, type RpcErrorCode } from "./server/error.js";
+export { impliedType } from "./server/implied-type.js";
+export type { ClientCapabilities, Deferred, RawState, ServerCapabilities } from "./server/messages.js";
+export type { ProviderServer, Rpc, RpcRequest, RpcResponse, StreamingRpc, UnaryRpc } from "./server/provider-server.js";
+export type {
+  FunctionParameter,
+  FunctionSchema,
+  IdentityAttribute,
+  IdentitySchema,
+  Schema,
+  SchemaAttribute,
+  SchemaBlock,
+  SchemaNestedBlock,
+  SchemaObject,
+} from "./server/schema.js";

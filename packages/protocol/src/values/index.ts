@@ -1,0 +1,11 @@
+export { decodeValue, encodeValue, type EncodedValue } from "./codec.js";
+export { decodeJson, type JsonOptions } from "./decode-json.js";
+export { hasErrors, type Diagnostic } from "./diagnostic.js";
+export { equals } from "./equals.js";
+export { isValueError, ValueError } from "./error.js";
+export { parseJson } from "./json-text.js";
+export { formatNumber, parseNumber } from "./number.js";
+export { formatPath, type AttributePath, type PathStep } from "./path.js";
+export { formatType, hasDynamic, parseType, type Type } from "./type.js";
+export { dynamic, isBigNumber, isDynamic, isUnknown, isWhollyKnown, unknown } from "./value.js";
+export type { BigNumber, Dynamic, Unknown, Value, ValueRecord } from "./value.js";
