@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { defineConfig } from "vitest/config";
 
 // Workspace packages resolve to their sources, so a test never sees a stale build.
@@ -8,7 +9,7 @@ export default defineConfig({
   resolve: { conditions },
   ssr: { resolve: { conditions } },
   test: {
-    env: { CHECKPOINT_DISABLE: "1" },
+    env: { CHECKPOINT_DISABLE: "1", TERRAMOX_TOOLS: join(import.meta.dirname, ".tools") },
     projects: [
       {
         extends: true,
