@@ -1,0 +1,64 @@
+export {
+  dynamic as dynamicValue,
+  equals as valuesEqual,
+  formatNumber,
+  isBigNumber,
+  isUnknown,
+  isWhollyKnown,
+  parseNumber,
+  unknown,
+} from "@terramox/protocol/values";
+export type { BigNumber, Dynamic, Unknown } from "@terramox/protocol/values";
+
+export type {
+  AnyAttribute,
+  Attribute,
+  Attributes,
+  Nested,
+  Nesting,
+  PartlyKnown,
+  WithUnknowns,
+} from "./schema/attribute.js";
+export { bigNumber, bool, dynamic, list, map, number, object, set, string, tuple } from "./schema/constructors.js";
+export type { Config, Input, KnownConfig, Plan, Planned, Sparse, State, ValueOf } from "./schema/infer.js";
+export {
+  block,
+  blockGroup,
+  blockList,
+  blockMap,
+  blockSet,
+  nested,
+  nestedList,
+  nestedMap,
+  nestedSet,
+  objectType,
+} from "./schema/nested.js";
+export type { Mode, Options } from "./schema/options.js";
+export { SchemaError } from "./schema/schema-error.js";
+export { timeouts, type Timeouts } from "./schema/timeouts.js";
+export { allComputed, toComputed, type Computed } from "./schema/to-computed.js";
+export { types, type TypeOf, type ValueType } from "./schema/value-type.js";
+
+export { createDiagnostics, type Diagnostic, type Diagnostics } from "./diagnostics.js";
+export {
+  checkDelete,
+  checkDeleteBody,
+  deepEqual,
+  isDefined,
+  mapDiff,
+  valueOrUndefined,
+  type DeleteAppender,
+  type MapDiff,
+} from "./diff.js";
+export { parseDuration } from "./duration.js";
+export { formatPath, type Path } from "./path.js";
+export {
+  requiresReplace,
+  requiresReplaceIfConfigured,
+  useStateForUnknown,
+  useStateUnlessChanged,
+  type ModifierContext,
+  type PlanModifier,
+} from "./plan-modifiers.js";
+export * as validators from "./validators/index.js";
+export { runValidators, type Validator, type ValidatorContext } from "./validators/validator.js";

@@ -1,0 +1,65 @@
+import type { BigNumber, Dynamic } from "@terramox/protocol/values";
+import { declare } from "./declare.js";
+import type { Declared, Only, Options } from "./options.js";
+import { types, type TypesOf, type ValueType } from "./value-type.js";
+
+type Constructor<T> = <const O extends Options<T>>(options: Only<O, Options<T>>) => Declared<O, T>;
+
+function of(valueType: ValueType, options: object): never {
+  return declare({ type: valueType.type, valueType }, options);
+}
+
+/** A string. */
+export const string: Constructor<string> = (options) => of(types.string, options);
+
+/** A JavaScript number. A configuration with a number that a double cannot carry is refused, never rounded. */
+export const number: Constructor<number> = (options) => of(types.number, options);
+
+/** A number of any precision: a `BigNumber` where a double cannot carry it. */
+export const bigNumber: Constructor<number | BigNumber> = (options) => of(types.bigNumber, options);
+
+/** True or false. */
+export const bool: Constructor<boolean> = (options) => of(types.bool, options);
+
+/** A value of any type, together with that type. */
+export const dynamic: Constructor<Dynamic> = (options) => of(types.dynamic, options);
+
+/** A list of plain values. For objects whose attributes have options of their own, see `nestedList`. */
+export function list<T, const O extends Options<readonly T[]>>(
+  element: ValueType<T>,
+  options: Only<O, Options<T>>,
+): Declared<O, readonly T[]> {
+  return of(types.list(element), options);
+}
+
+/** A set of plain values, as an array whose order means nothing. */
+export function set<T, const O extends Options<readonly T[]>>(
+  element: ValueType<T>,
+  options: Only<O, Options<T>>,
+): Declared<O, readonly T[]> {
+  return of(types.set(element), options);
+}
+
+/** Plain values by key. */
+export function map<T, const O extends Options<Readonly<Record<string, T>>>>(
+  element: ValueType<T>,
+  options: Only<O, Options<T>>,
+): Declared<O, Readonly<Record<string, T>>> {
+  return of(types.map(element), options);
+}
+
+/** A fixed number of values, each of its own type. */
+export function tuple<const E extends readonly ValueType[], const O extends Options<TypesOf<E>>>(
+  elements: E,
+  options: Only<O, Options<E>>,
+): Declared<O, TypesOf<E>> {
+  return of(types.tuple(elements), options);
+}
+
+/** An object in which the user must write every field. Unlike `nested`, it can be served over protocol 5. */
+export function object<F extends Readonly<Record<string, ValueType>>, const O extends Options<TypesOf<F>>>(
+  fields: F,
+  options: Only<O, Options<F>>,
+): Declared<O, TypesOf<F>> {
+  return of(types.object(fields), options);
+}

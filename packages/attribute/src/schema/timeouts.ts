@@ -1,0 +1,34 @@
+import { parseDuration } from "../duration.js";
+import { duration } from "../validators/scalars.js";
+import type { Attribute } from "./attribute.js";
+import { string } from "./constructors.js";
+import { nest } from "./nested.js";
+import { SchemaError } from "./schema-error.js";
+
+/** A default duration, such as `"30m"`, for each operation that has a time limit. */
+export type Timeouts = { readonly [K in "create" | "read" | "update" | "delete"]?: string };
+
+type Value<T> = { readonly [K in keyof T]: string | null } | null;
+
+/**
+ * Lets users set time limits. Declare it at the top of a resource or a data source: the framework then aborts the
+ * handler's signal when the time is up. The defaults apply in code and never enter the state.
+ */
+export function timeouts<T extends Timeouts>(
+  defaults: T,
+  options: { readonly block?: boolean } = {},
+): Attribute<Value<T>, Value<T>> {
+  const children = Object.entries(defaults).map(([operation, limit]) => {
+    if (!["create", "read", "update", "delete"].includes(operation) || parseDuration(limit) === undefined) {
+      throw new SchemaError(`"${operation}: ${limit}" is not a duration for create, read, update or delete.`);
+    }
+    const description = `How long the ${operation} may take. Defaults to \`"${limit}"\`.`;
+    return [operation, string({ optional: true, description, validators: [duration()] })] as const;
+  });
+  const block = options.block ?? false;
+  const attribute: Attribute<Value<T>, Value<T>> = nest("single", block, Object.fromEntries(children), {
+    description: "Time limits for operations.",
+    ...(!block && { optional: true }),
+  });
+  return { ...attribute, timeouts: defaults };
+}

@@ -1,0 +1,44 @@
+import type { Diagnostics } from "../diagnostics.js";
+import { formatPath, type Path } from "../path.js";
+
+/** Where a validator runs. */
+export interface ValidatorContext {
+  readonly path: Path;
+  /** Reports at this value. */
+  readonly diagnostics: Diagnostics;
+}
+
+/**
+ * Checks a configured value that is known and not null. What the value contains may still be unknown; Terraform
+ * validates again once it is known. Either report to `diagnostics`, or return what is wrong in words that follow the
+ * attribute's name ("must be even"). The framework adds the path and, unless it is sensitive, the value.
+ */
+export interface Validator<T> {
+  (value: T, context: ValidatorContext): string | undefined | void;
+  /** A sentence for the reference docs. */
+  readonly description?: string | undefined;
+}
+
+/** A validator from a test and the rule in words: `rule("must be even", (n: number) => n % 2 === 0)`. */
+export function rule<T>(requirement: string, test: (value: T) => boolean): Validator<T> {
+  const description = `${requirement.charAt(0).toUpperCase()}${requirement.slice(1)}.`;
+  return Object.assign((value: T) => (test(value) ? undefined : requirement), { description });
+}
+
+/** Runs validators on a value, and reports what they return. `shown` is how the message may quote the value. */
+export function runValidators<T>(
+  validators: readonly Validator<T>[],
+  value: T,
+  context: ValidatorContext,
+  shown?: string,
+): void {
+  for (const validator of validators) {
+    const problem = validator(value, context);
+    if (typeof problem !== "string") continue;
+    const subject = context.path.length === 0 ? "The block" : formatPath(context.path);
+    context.diagnostics.error(
+      "Invalid value",
+      `${subject} ${problem}${shown === undefined ? "" : `, but is ${shown}`}.`,
+    );
+  }
+}
