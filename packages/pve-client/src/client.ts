@@ -1,0 +1,47 @@
+import { Cluster } from "./api/cluster.js";
+import { ClusterNode } from "./api/node.js";
+import { Storage } from "./api/storage.js";
+import { Task } from "./api/task.js";
+import { Vm } from "./api/vm.js";
+import { PveError } from "./errors/error.js";
+import type { CallOptions, ClientOptions, Method, Params } from "./options.js";
+import { Session } from "./session/session.js";
+import { parseSettings } from "./session/settings.js";
+
+/** The Proxmox VE API. `node`, `vm`, `storage` and `task` give handles, and send nothing. */
+export interface Client {
+  readonly cluster: Cluster;
+  node(name: string): ClusterNode;
+  vm(node: string, vmid: number): Vm;
+  storage(node: string, id: string): Storage;
+  task(upid: string): Task;
+  /**
+   * Any other call. `path` is below `/api2/json`, with its segments percent-encoded. Gives the answer's `data`, and does
+   * not wait for a task. Only a GET is repeated after a lost answer.
+   */
+  request(method: Method, path: string, params?: Params, options?: CallOptions): Promise<unknown>;
+  /** Closes the connections that are kept open for reads. They do not keep a process alive. */
+  close(): Promise<void>;
+}
+
+/**
+ * Makes a client, and no request.
+ * @throws PveError with the code `invalid_argument` for an unusable option.
+ */
+export function createClient(options: ClientOptions): Client {
+  const session = new Session(parseSettings(options));
+  return {
+    cluster: new Cluster(session),
+    node: (name) => new ClusterNode(session, name),
+    vm: (node, vmid) => new Vm(session, node, vmid),
+    storage: (node, id) => new Storage(session, node, id),
+    task: (upid) => new Task(session, upid),
+    async request(method, path, params, { signal } = {}) {
+      if (!/^\/[!-~]*$/.test(path)) {
+        throw new PveError("invalid_argument", "A path must start with a slash and be percent-encoded.");
+      }
+      return session.send({ method, path, params, signal }, (data) => data);
+    },
+    close: () => session.close(),
+  };
+}

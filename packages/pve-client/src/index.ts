@@ -1,0 +1,32 @@
+export type { Agent, ExecStatus, GuestInterface } from "./api/agent.js";
+export type { Cluster, Guest, NodeSummary, Version } from "./api/cluster.js";
+export type { ClusterNode } from "./api/node.js";
+export type {
+  Checksum,
+  DownloadOptions,
+  FileResult,
+  Storage,
+  StorageStatus,
+  UploadOptions,
+  Volume,
+} from "./api/storage.js";
+export type { TaskOptions, TaskResult } from "./api/task-wait.js";
+export type { Task } from "./api/task.js";
+export type { TaskListOptions, TaskStatus, TaskSummary } from "./api/tasks.js";
+export type { ConfigReading, PendingChange, PendingReading, Snapshot, VmStatus, VmSummary } from "./api/vm-answers.js";
+export type {
+  CloneOptions,
+  ConfigChanges,
+  CreateOptions,
+  DestroyOptions,
+  MigrateOptions,
+  MoveDiskOptions,
+  PowerOptions,
+  SnapshotOptions,
+  UpdateOptions,
+} from "./api/vm-options.js";
+export type { Vm } from "./api/vm.js";
+export { createClient, type Client } from "./client.js";
+export { isPveError, PveError, type PveErrorCode, type PveErrorDetails } from "./errors/error.js";
+export type { UploadSource } from "./http/bodies.js";
+export type { CallOptions, ClientOptions, Credentials, Method, Params, RetryOptions, TlsOptions } from "./options.js";
