@@ -38,7 +38,10 @@ describe.skipIf(!random)("with terraform-provider-random from conda-forge", () =
         { config: id(2), replan: false },
         { config: id(3), actions: { "random_id.a": "replace" } },
         { reimport: { ...reimport, id: "!" }, error: "base64" },
-        { reimport: { ...reimport, ignore: ["b64_std", "b64_url", "dec", "hex", "id", "keepers"] } },
+        {
+          reimport: { ...reimport, ignore: ["b64_std", "b64_url", "dec", "hex", "id", "keepers"] },
+          replan: { "random_id.a": "update" },
+        },
         { reimport: { ...reimport, id: "AAAB", ignore: ["b64_std"] } },
       ]),
     ).rejects.toThrow(/Step 5: Importing random_id.a changed its state:\n {2}b64_url: "AAAA" -> "AAAB"/);
