@@ -52,6 +52,8 @@ async function exchange(request: HttpRequest, agent: Agent, options: TransportOp
   const result = await new Promise<Exchange>((resolve) => {
     function fail(error: unknown, timedOut = false): void {
       const problem = messageOf(error);
+      // At once, or a request that is reported as unsent could still leave on the next tick.
+      outgoing?.destroy();
       if (!isConnected) resolve({ kind: "unsent", error });
       else if (!isWritten) resolve({ kind: "unsent", error: brokeOff(problem) });
       else resolve({ kind: "lost", problem, timedOut, stale: !timedOut && outgoing?.reusedSocket });
