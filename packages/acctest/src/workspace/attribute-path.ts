@@ -1,6 +1,6 @@
 // Heredocs, comments and strings come first, so that the braces and signs inside them are passed over.
 const TOKEN =
-  /<<-?(\w+)\n[\s\S]*?^\s*\1$|#.*|\/\/.*|\/\*[\s\S]*?\*\/|"(?:\$\{[^}]*\}|\\.|[^"\\\n])*"|[\w-]+|[=!<>]=|=>|[={}[\](),\n]/gm;
+  /<<-?(\w+)\n[\s\S]*?^\s*\1$|#.*|\/\/.*|\/\*[\s\S]*?\*\/|"(?:\$\{(?:"[^"\n]*"|[^}"])*\}|\\.|[^"\\\n])*"|[\w-]+|[=!<>]=|=>|[={}[\](),\n]/gm;
 
 interface Level {
   /** The argument or nested block that is being read at this depth. */

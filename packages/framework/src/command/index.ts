@@ -1,0 +1,2 @@
+export { runCommand } from "./run.js";
+export type { CommandOptions } from "./options.js";

@@ -1,0 +1,24 @@
+import { serve } from "@terramox/protocol";
+import type { CommandOptions } from "./options.js";
+
+/**
+ * A provider's whole command line: with no arguments it serves, and it knows `install`, `--debug`, `--version` and
+ * `--help`. Call it from the executable's entry file. It reports failures itself and sets the exit code.
+ */
+export function runCommand(options: CommandOptions): void {
+  const args = process.argv.slice(2);
+  const running =
+    args.length === 0
+      ? serveToTerraform(options)
+      : import("./arguments.js").then(({ runArguments }) => runArguments(args, options));
+  running.catch((error: unknown) => {
+    // Terraform shows a failed provider's stderr only from a line that starts with "panic: ".
+    const prefix = args.length === 0 ? "panic" : "Error";
+    process.stderr.write(`${prefix}: ${error instanceof Error ? error.message : String(error)}\n`);
+    process.exitCode = 1;
+  });
+}
+
+async function serveToTerraform({ server, protocols }: CommandOptions): Promise<void> {
+  await serve(await server(), { protocols });
+}

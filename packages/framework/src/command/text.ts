@@ -1,0 +1,40 @@
+import type { Installed } from "./install.js";
+import { typeOf, type CommandOptions } from "./options.js";
+
+export function helpText({ address, version }: CommandOptions, defaultMirror: string): string {
+  return `The Terraform and OpenTofu provider ${address}, version ${version}.
+
+Usage: terraform-provider-${typeOf(address)} [command]
+
+  (nothing)            Serve. This is how Terraform starts it.
+  install [--dir DIR]  Put a self-contained copy in a filesystem mirror,
+                       by default ${defaultMirror}
+  --debug              Serve until stopped, and print a TF_REATTACH_PROVIDERS value.
+  --version            Print the version.
+  --help               Print this text.`;
+}
+
+/** What to do after `install`. */
+export function nextSteps({ address, version }: CommandOptions, installed: Installed): string {
+  const quoted = /^[\w./:\\-]+$/.test(installed.mirror) ? installed.mirror : `'${installed.mirror}'`;
+  const init = installed.isDefaultMirror ? "terraform init" : `terraform init -plugin-dir=${quoted}`;
+  const paragraphs = [
+    `Installed ${installed.path}`,
+    installed.needsNode && "It runs on Node 20.19 or later, which must be on Terraform's PATH.",
+    "Add this to your configuration:",
+    `  terraform {
+    required_providers {
+      ${typeOf(address)} = {
+        source  = "${address}"
+        version = "${version}"
+      }
+    }
+  }`,
+    "Then run this, or the same with tofu:",
+    `  ${init}`,
+    installed.replacedOtherBuild &&
+      `This replaced a different build of ${version}. Where that one was in use, remove this provider's entry from\n` +
+        ".terraform.lock.hcl before you run init, because its checksum has changed.",
+  ];
+  return paragraphs.filter((paragraph) => paragraph !== false).join("\n\n");
+}

@@ -1,0 +1,62 @@
+import { relative } from "node:path";
+import { parseArgs } from "node:util";
+import { buildBinaries } from "./binaries.js";
+import { parsePlatform, PLATFORMS } from "./bun.js";
+import { buildBundle } from "./bundle.js";
+
+const HELP = `Builds a Terraform provider from the package in the working directory.
+
+Usage: terramox <command> [options]
+
+  bundle               Write one script for Node, where package.json's bin points.
+  binary               Write stand-alone executables to release/, in a registry's layout.
+    --platform NAME    all, or any of ${PLATFORMS.join(", ")}.
+                       May be repeated. By default this machine's.
+    --protocol N       5 or 6, for the manifest. May be repeated. By default 6.
+    --sign KEY         Sign the checksums with this gpg key. By default $GPG_FINGERPRINT.
+    --licence FILE     Put this in each zip. By default LICENSE.
+
+  --entry FILE         The file that calls runCommand. By default src/main.ts.
+  --conditions NAME    Another export condition to resolve imports with.`;
+
+const OPTIONS = {
+  entry: { type: "string" },
+  conditions: { type: "string", multiple: true },
+  platform: { type: "string", multiple: true },
+  protocol: { type: "string", multiple: true },
+  sign: { type: "string" },
+  licence: { type: "string" },
+  help: { type: "boolean", short: "h" },
+} as const;
+
+function parseProtocol(text: string): 5 | 6 {
+  if (text !== "5" && text !== "6") throw new Error(`Unknown protocol "${text}". Choose 5 or 6.`);
+  return text === "5" ? 5 : 6;
+}
+
+async function main(): Promise<void> {
+  const { values, positionals } = parseArgs({ options: OPTIONS, allowPositionals: true });
+  if (values.help) return console.log(HELP);
+  const report = (paths: readonly string[]): void => paths.forEach((path) => console.log(relative(".", path)));
+
+  switch (positionals.join(" ")) {
+    case "bundle":
+      return report([await buildBundle(values)]);
+    case "binary":
+      return report(
+        await buildBinaries({
+          ...values,
+          platforms: values.platform?.flatMap((name) => (name === "all" ? PLATFORMS : parsePlatform(name))),
+          protocols: values.protocol?.map(parseProtocol),
+          signingKey: values.sign ?? (process.env.GPG_FINGERPRINT || undefined),
+        }),
+      );
+    default:
+      throw new Error(`Expected a command.\n\n${HELP}`);
+  }
+}
+
+main().catch((error: Error) => {
+  console.error(`Error: ${error.message}`);
+  process.exitCode = 1;
+});
