@@ -7,6 +7,8 @@ export type Problems = Map<string, string>;
 /** The keys and values of a property string. Booleans are `1` or `0`. */
 export type Properties = Record<string, string | undefined>;
 
+export const notInSchema = "property is not defined in schema and the schema does not allow additional properties";
+
 const isNumber = (value: string): boolean => /^[+-]?(\d+\.\d+|\d+\.|\.\d+|\d+)([eE][+-]?\d+)?\n?$/.test(value);
 
 const typeChecks = {
@@ -22,7 +24,10 @@ export function problemWith(schema: Schema, value: string, path: string): string
   const { type = "string", pattern, minLength, maxLength, minimum, maximum } = schema;
   if (!typeChecks[type](value)) return `type check ('${type}') failed - got '${value}'`;
   try {
-    if (schema.properties) parseProperties(schema.properties, value, path);
+    if (schema.properties) {
+      const properties = parseProperties(schema.properties, value, path);
+      schema.checkProperties?.(properties);
+    }
     schema.format?.(value);
   } catch (error) {
     return `invalid format - ${errorText(error)}`;
@@ -64,7 +69,8 @@ export function parseProperties(schemas: Schemas, line: string, path = ""): Prop
   const prefix = path === "" ? "" : `${path}.`;
   const problems: Problems = new Map();
   for (const [key, value = ""] of Object.entries(properties)) {
-    const problem = problemWith(schemas[key] ?? {}, value, prefix + key);
+    const schema = own(schemas, key);
+    const problem = schema ? problemWith(schema, value, prefix + key) : notInSchema;
     if (problem !== undefined) problems.set(prefix + key, problem);
   }
   checkPresence(schemas, (key) => key in properties, problems, prefix);
@@ -89,7 +95,7 @@ function splitProperties(schemas: Schemas, line: string): Properties {
       continue;
     }
     if (Object.hasOwn(properties, key)) duplicate(key);
-    const { alias, keyAlias } = own(schemas, key) ?? fail(`invalid key in comma-separated list property: ${key}`);
+    const { alias, keyAlias } = own(schemas, key) ?? {};
     if (keyAlias !== undefined) {
       if (keyAlias in properties) fail(`key alias '${keyAlias}' is already defined`);
       properties[keyAlias] = key;
@@ -101,6 +107,13 @@ function splitProperties(schemas: Schemas, line: string): Properties {
 }
 
 /** The key whose name may be left out. */
-export function defaultKeyOf(schemas: Schemas): string | undefined {
+function defaultKeyOf(schemas: Schemas): string | undefined {
   return Object.keys(schemas).find((key) => schemas[key]?.defaultKey);
+}
+
+/** Writes a property string as Proxmox does: the default key's bare value, then the other keys sorted. */
+export function printProperties(properties: Properties, defaultKey?: string): string {
+  const keys = Object.keys(properties).filter((key) => key !== defaultKey && properties[key] !== undefined);
+  const bare = defaultKey === undefined ? undefined : properties[defaultKey];
+  return [...(bare === undefined ? [] : [bare]), ...keys.sort().map((key) => `${key}=${properties[key]}`)].join(",");
 }

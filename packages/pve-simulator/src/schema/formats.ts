@@ -1,7 +1,7 @@
 import { fail } from "../core/errors.js";
 import type { Format, Schema } from "./schema.js";
 
-/** Splits at commas, semicolons and white space; or only at NUL if the list was sent as an array. */
+/** Splits at commas, semicolons and white space; or only at NUL, if the list has one. */
 export function splitList(list = ""): string[] {
   return list.split(list.includes("\0") ? "\0" : /[,;\s]+/).filter((item) => item !== "");
 }

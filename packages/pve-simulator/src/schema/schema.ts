@@ -15,6 +15,8 @@ export interface Schema {
   readonly format?: Format;
   /** Makes the value a property string with these keys. */
   readonly properties?: Schemas;
+  /** A rule across the keys of the property string. It calls `fail`. */
+  readonly checkProperties?: (properties: Readonly<Record<string, string | undefined>>) => void;
   readonly minimum?: number;
   readonly maximum?: number;
   readonly minLength?: number;

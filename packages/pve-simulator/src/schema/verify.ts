@@ -1,5 +1,5 @@
 import { failParameters } from "../core/errors.js";
-import { checkPresence, problemWith, type Problems } from "./check.js";
+import { checkPresence, notInSchema, problemWith, type Problems } from "./check.js";
 import { own, type Schema, type Schemas, type ValuesOf } from "./schema.js";
 
 /** Parameters as they arrived: strings from a form, arrays where a name was repeated, anything from JSON. */
@@ -21,7 +21,7 @@ export function verifyParams<S extends Schemas>(
     const declared = own(schemas, name);
     const schema = declared ?? own(optionSchemas, name);
     if (schema === undefined) {
-      problems.set(name, "property is not defined in schema and the schema does not allow additional properties");
+      problems.set(name, notInSchema);
     } else if (sent === null || sent === undefined) {
       if (!declared) options.set(name, null);
     } else if (schema.type === "array") {
@@ -42,7 +42,7 @@ export function verifyParams<S extends Schemas>(
 function asText(schema: Schema, sent: unknown): string | undefined {
   if (typeof sent === "string" || typeof sent === "number") return String(sent);
   if (typeof sent === "boolean" && schema.type === "boolean") return sent ? "1" : "0";
-  return Array.isArray(sent) && schema.format?.isList ? sent.join("\0") : undefined;
+  return Array.isArray(sent) && schema.format?.isList ? sent.join(",") : undefined;
 }
 
 function wrongKind(schema: Schema, sent: unknown): string {

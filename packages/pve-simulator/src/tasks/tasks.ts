@@ -27,6 +27,8 @@ export class Tasks {
   duration: (task: TaskIdentity) => number = () => 0;
   /** The error that a task is to end with instead of doing its work. */
   failure: (task: TaskIdentity) => string | undefined = () => undefined;
+  /** Told of each task as it starts. */
+  started: (task: Task) => void = () => {};
   readonly running = new Set<Task>();
   readonly #byUpid = new Map<string, Task>();
   #lastPid = 1000;
@@ -52,6 +54,7 @@ export class Tasks {
     this.#byUpid.set(task.upid, task);
     this.running.add(task);
     task.done = this.#run(task, spec, body);
+    this.started(task);
     return task;
   }
 
@@ -106,11 +109,11 @@ export function startTask(context: Context, spec: TaskSpec, body: (worker: Worke
 }
 
 /** Gives a task `seconds` to finish: null if it succeeds in time, its error if it fails in time, else its UPID. */
-export async function awaitBriefly(clock: Clock, task: Task, seconds: number): Promise<string | null> {
+export async function awaitBriefly(clock: Clock, task: Task, seconds: number, prefix = ""): Promise<string | null> {
   await new Promise<void>((resolve) => {
     const cancel = clock.after(seconds * 1000, resolve, { awaited: true });
     void task.done.then(cancel).then(resolve);
   });
   if (task.exitStatus === undefined) return task.upid;
-  return task.error === undefined ? null : fail(task.exitStatus);
+  return task.error === undefined ? null : fail(prefix + task.exitStatus);
 }

@@ -1,0 +1,84 @@
+import { fail } from "../../core/errors.js";
+import { withStorageLock } from "../../storage/lock.js";
+import type { Volume } from "../../storage/volume.js";
+import type { Progress } from "../../tasks/task.js";
+import type { Vm } from "../vm.js";
+import { isCloudInit, type Drive } from "./drive.js";
+import { storageOf } from "./volumes.js";
+
+export const cloudInitSize = 4 * 1024 ** 2;
+export const tpmStateSize = 4 * 1024 ** 2;
+
+/** The size of the firmware's variable store. */
+export const efiVarsSize = ({ efitype }: Drive): number => (efitype === "4m" ? 528 : 128) * 1024;
+
+/** Where volumes go while an operation can still fail. */
+export interface Job {
+  readonly progress: Progress;
+  /** The ids of the volumes made so far, to be freed if it does. */
+  readonly created: string[];
+}
+
+export interface CopyOrder {
+  /** The slot that the copy is for, and its line. */
+  readonly key: string;
+  readonly drive: Drive;
+  readonly source: Volume;
+  /** The source's own unless given. */
+  readonly storage?: string | undefined;
+  readonly format?: string | undefined;
+  /** A move keeps the identity of the data. A clone or an import is new data. */
+  readonly purpose: "clone" | "move";
+  /** In KiB per second; the cluster's limit unless given. */
+  readonly bwlimit?: number | undefined;
+}
+
+/** Makes a full copy of a volume for `vm`. Under a bandwidth limit that takes time. */
+export async function copyVolume(vm: Vm, order: CopyOrder, { progress, created }: Job): Promise<Volume> {
+  const { key, drive, source, purpose, storage = source.storage } = order;
+  const plugin = vm.cluster.storages.plugin(storage);
+  const wanted = order.format ?? source.format;
+  const format = plugin.formats.includes(wanted) ? wanted : "raw";
+  if (order.format !== undefined && format !== wanted) {
+    progress.log(`format '${wanted}' is not supported by the target storage '${storage}' - using '${format}' instead`);
+  }
+  const name = isCloudInit(drive) ? plugin.imageName(`vm-${vm.vmid}-cloudinit`, format) : undefined;
+  const sized = { ...source, size: fixedSize(key, drive) ?? source.size };
+  const target = { storage, owner: vm.vmid, format, name };
+  const copy = await withStorageLock(vm, storage, () =>
+    purpose === "move" ? vm.storage.transfer(sized, target) : vm.storage.copy(sized, target),
+  );
+  created.push(copy.volid);
+  const limit = order.bwlimit ?? clusterLimit(vm, purpose);
+  if (limit > 0) await vm.cluster.clock.sleep((source.written / 1024 / limit) * 1000);
+  return copy;
+}
+
+function fixedSize(key: string, drive: Drive): number | undefined {
+  if (isCloudInit(drive)) return cloudInitSize;
+  return key === "efidisk0" ? efiVarsSize(drive) : key === "tpmstate0" ? tpmStateSize : undefined;
+}
+
+function clusterLimit({ cluster }: Vm, purpose: string): number {
+  const limitFor = (name: string): string | undefined =>
+    new RegExp(`\\b${name}=([\\d.]+)`).exec(cluster.options.get("bwlimit") ?? "")?.[1];
+  return Number(limitFor(purpose) ?? limitFor("default") ?? 0);
+}
+
+export async function linkVolume(vm: Vm, volid: string, { created }: Job): Promise<Volume> {
+  const clone = await withStorageLock(vm, storageOf(volid), () => vm.storage.linkedClone(volid, vm.vmid));
+  created.push(clone.volid);
+  return clone;
+}
+
+/** The line of a drive whose volume was replaced by a copy. */
+export function withVolume(drive: Drive, { volid, size }: Volume): Drive {
+  return { ...drive, file: volid, size: String(size), format: undefined, "import-from": undefined };
+}
+
+/** EFI and TPM volumes can be copied only into a slot of their own kind. */
+export function checkSameKind(from: string, to: string): void {
+  if (from === to) return;
+  if (from === "efidisk0" || to === "efidisk0") fail("cloning from/to EFI disk requires EFI disk");
+  if (from === "tpmstate0" || to === "tpmstate0") fail("cloning from/to TPM state requires TPM state");
+}
