@@ -1,0 +1,37 @@
+import { partsOf, single, warn } from "../../core.js";
+import { volumeFields } from "../../drives/volume-fields.js";
+import { checkFixed, volumeRules } from "../../drives/volume-rules.js";
+
+const { string, bool } = partsOf("efidisk0");
+
+/** The volume that holds UEFI variables. */
+export const efiDisk = single({
+  slot: "efidisk0",
+  description: 'The volume that keeps UEFI settings, for `bios = "ovmf"`. Changes need a restart.',
+  fields: {
+    ...volumeFields,
+    type: string("efitype", "The size of the variable store; Secure Boot needs `4m`. Fixed once the volume exists."),
+    pre_enrolled_keys: bool(
+      "pre-enrolled-keys",
+      "Makes a new `4m` volume with Microsoft's keys enrolled and Secure Boot on.",
+    ),
+    // Proxmox adds it to a volume with enrolled keys.
+    ms_cert: string("ms-cert", "Which of Microsoft's certificates are enrolled.", { computed: true }),
+  },
+  ...volumeRules,
+  after(plan, state, scope) {
+    checkFixed("type", "efitype", "2m", scope);
+    if (
+      plan.pre_enrolled_keys === true &&
+      state !== null &&
+      state.pre_enrolled_keys !== true &&
+      scope.draft.isEdited("efidisk0")
+    ) {
+      warn(
+        scope,
+        "No keys are enrolled in the existing EFI disk",
+        "pre_enrolled_keys acts only when the volume is made.",
+      );
+    }
+  },
+});

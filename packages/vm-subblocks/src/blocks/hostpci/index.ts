@@ -1,0 +1,32 @@
+import { caseless, hostOrMapping, partsOf, slotKeyed } from "../../core.js";
+
+const { string, bool } = partsOf("hostpci");
+
+/** PCI passthrough. */
+export const hostpci = slotKeyed({
+  families: ["hostpci"],
+  description: "PCI devices of the host. Changes need a restart.",
+  fields: {
+    id: string("host", "The device's address, such as `0000:01:00.0`; without `.0`, all its functions. Root only.", {
+      // Proxmox takes only lower case.
+      codec: { ...caseless, encode: (address) => address.toLowerCase() },
+      replaces: "mapping",
+    }),
+    mapping: string("mapping", "A PCI resource mapping of the cluster. Works with an API token.", { replaces: "host" }),
+    pcie: bool("pcie", "Attaches the device as PCI Express. Needs a `q35` machine."),
+    rombar: bool("rombar", "Whether the guest sees the device's option ROM."),
+    rom_file: string("romfile", "A ROM to use instead, in `/usr/share/kvm` on the node. Root only."),
+    xvga: bool("x-vga", "Makes the device the guest's primary display."),
+    mdev: string("mdev", "The type of mediated device to create, such as a vGPU profile."),
+    legacy_igd: bool(
+      "legacy-igd",
+      "Passes Intel graphics through in legacy mode. Needs an i440fx machine and no other display.",
+    ),
+    driver: string("driver", "`keep` leaves the device with the host driver that it has."),
+    vendor_id: string("vendor-id", "The vendor ID that the guest sees, such as `0x10de`."),
+    device_id: string("device-id", "The device ID that the guest sees."),
+    sub_vendor_id: string("sub-vendor-id", "The subsystem vendor ID that the guest sees."),
+    sub_device_id: string("sub-device-id", "The subsystem device ID that the guest sees."),
+  },
+  ...hostOrMapping("id"),
+});

@@ -1,0 +1,40 @@
+import { formatPath, isDefined, type Validator } from "@terramox/attribute";
+import { group, partsOf, refuse, slotMap, type Member } from "../../core.js";
+import { ipv4Address, ipv4Config, ipv6Address, ipv6Config } from "./addresses.js";
+
+const { string } = partsOf("ipconfig");
+
+const isStatic = (address: string | undefined): boolean => address?.includes("/") ?? false;
+
+function family(
+  [addressKey, gatewayKey]: readonly ["ip", "gw"] | readonly ["ip6", "gw6"],
+  description: string,
+  [validAddress, validGateway]: readonly [Validator<string>, Validator<string>],
+): Member<{ readonly address: string | null; readonly gateway: string | null }> {
+  return group({
+    description,
+    fields: {
+      address: string(addressKey, "How the card gets its address.", { validators: [validAddress] }),
+      gateway: string(gatewayKey, "The default gateway, for a static address.", { validators: [validGateway] }),
+    },
+    after(plan, _, scope) {
+      const { draft, slot, path, context } = scope;
+      if (!draft.isEdited(slot) || isStatic(draft.get(slot, addressKey))) return;
+      // An inherited gateway cannot stay beside DHCP.
+      if (plan.gateway === null) draft.set(slot, gatewayKey, undefined, path);
+      else if (isDefined(plan.address) || (plan.address === null && context.live !== undefined)) {
+        refuse(scope, "Invalid value", `${formatPath(path)}.gateway needs a static address.`, "gateway");
+      }
+    },
+  });
+}
+
+export const ipConfig = slotMap({
+  families: ["ipconfig"],
+  writtenAs: "net",
+  description: "The addresses of each network card.",
+  fields: {
+    ipv4: family(["ip", "gw"], "IPv4.", [ipv4Config, ipv4Address]),
+    ipv6: family(["ip6", "gw6"], "IPv6.", [ipv6Config, ipv6Address]),
+  },
+});

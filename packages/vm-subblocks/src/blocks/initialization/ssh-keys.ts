@@ -1,0 +1,41 @@
+import { validators, type Validator } from "@terramox/attribute";
+import type { Codec } from "../../core.js";
+import { decodeUrl } from "../../core/codecs.js";
+
+/** The keys in a key file. Proxmox refuses comment lines. */
+function keysIn(file: string): string[] {
+  const lines = file.split(/[\r\n]+/).map((line) => line.trim());
+  return lines.filter((line) => line !== "" && !line.startsWith("#"));
+}
+
+const joined = (files: readonly string[]): string => files.flatMap(keysIn).join("\n");
+
+export const sshKeys: Codec<readonly string[]> = {
+  kind: "list",
+  decode: (raw) => keysIn(decodeUrl(raw).normalize("NFC")),
+  encode: (files) => encodeURIComponent(joined(files)) || undefined,
+  same: (wanted, actual) => joined(wanted) === joined(actual),
+};
+
+/** A key's blob is a run of length-prefixed fields, and the first repeats its type (RFC 4253, section 6.6). */
+function isPublicKey(line: string): boolean {
+  const [, type, base64 = ""] = /(?:^|\s)((?:ssh|ecdsa|sk)-\S+)\s+([A-Za-z0-9+/]+={0,2})(?:\s|$)/.exec(line) ?? [];
+  if (type === undefined || base64.length % 4 !== 0) return false;
+  const blob = atob(base64);
+  if (!blob.startsWith(type, 4)) return false;
+  if (type.includes("-cert-")) return true;
+  let [offset, fields] = [0, 0];
+  for (; offset + 4 <= blob.length; fields++) {
+    offset += 4 + [0, 1, 2, 3].reduce((length, index) => length * 256 + blob.charCodeAt(offset + index), 0);
+  }
+  return offset === blob.length && fields > 1;
+}
+
+// The value is not quoted back: a common mistake is to give the private key.
+export const publicKeys: Validator<readonly string[]> = validators.each((file: string, { diagnostics }) => {
+  if (keysIn(file).every(isPublicKey)) return;
+  diagnostics.error(
+    "Invalid SSH key",
+    "Each line must be an OpenSSH public key, such as the contents of id_ed25519.pub.",
+  );
+});

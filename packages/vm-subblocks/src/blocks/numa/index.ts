@@ -1,0 +1,21 @@
+import { key, partsOf, single, slotMap } from "../../core.js";
+
+const { string, number } = partsOf("numa");
+
+/** The NUMA switch and topology. */
+export const numa = single({
+  description: "NUMA, which memory hotplug needs too. Changes need a restart.",
+  fields: {
+    enabled: key.bool("numa", "Shows the guest a NUMA topology: one node per socket, unless `nodes` says otherwise."),
+    nodes: slotMap({
+      families: ["numa"],
+      description: "The guest's nodes. Their memory must add up to the VM's.",
+      fields: {
+        cpus: string("cpus", "The guest's CPUs on this node, such as `0-3;8`."),
+        hostnodes: string("hostnodes", "The host's nodes to take memory from, such as `0-1`."),
+        memory: number("memory", "The node's memory in MiB."),
+        policy: string("policy", "How strictly memory is taken from `hostnodes`."),
+      },
+    }),
+  },
+});

@@ -1,0 +1,10 @@
+import { slotKeyed, slotValue } from "../../core.js";
+
+/** Parallel ports. */
+export const parallel = slotKeyed({
+  families: ["parallel"],
+  description: "Parallel ports of the host. Root only; changes need a restart.",
+  fields: {
+    device: slotValue("parallel", "The host device, such as `/dev/parport0` or `/dev/usb/lp0`."),
+  },
+});

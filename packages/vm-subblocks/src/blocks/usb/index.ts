@@ -1,0 +1,17 @@
+import { hostOrMapping, partsOf, slotKeyed } from "../../core.js";
+
+const { string, bool } = partsOf("usb");
+
+/** USB passthrough. */
+export const usb = slotKeyed({
+  families: ["usb"],
+  description: "USB devices of the host. They come and go without a restart for Linux and for Windows 8 or later.",
+  fields: {
+    host: string("host", "A device (`046d:c52b`), a port (`1-2.3`), or `spice`. Root only, except `spice`.", {
+      replaces: "mapping",
+    }),
+    mapping: string("mapping", "A USB resource mapping of the cluster. Works with an API token.", { replaces: "host" }),
+    usb3: bool("usb3", "Attaches the device to a USB 3 controller."),
+  },
+  ...hostOrMapping("host"),
+});

@@ -1,0 +1,12 @@
+import { partsOf, single } from "../../core.js";
+
+const { string } = partsOf("watchdog");
+
+/** The hardware watchdog. */
+export const watchdog = single({
+  description: "A watchdog that acts when the guest stops feeding it. Changes need a restart.",
+  fields: {
+    model: string("model", "The device to emulate."),
+    action: string("action", "What happens when it fires."),
+  },
+});

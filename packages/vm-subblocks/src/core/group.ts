@@ -1,0 +1,89 @@
+import { isUnknown, nested, type Attributes, type PartlyKnown, type Validator } from "@terramox/attribute";
+import type { VolumeStep } from "../contract.js";
+import { isHollow } from "./hollow.js";
+import { below, type Member, type Members, type Scope, type Values } from "./member.js";
+
+/** What an object adds to its fields. Each rule is optional, and sees the object known but perhaps not its fields. */
+export interface Rules<V> {
+  /** Checks across fields. */
+  readonly validators?: readonly Validator<PartlyKnown<V>>[];
+  /** Whether what was read is worth a value while the user has configured none. */
+  readonly isPresent?: (value: V) => boolean;
+  /** Revises the plan of an object that exists already: which computed values become unknown. */
+  readonly plan?: (planned: PartlyKnown<V>, config: PartlyKnown<V>, prior: V, scope: Scope) => PartlyKnown<V>;
+  /** Writes what no single field does, before the fields write. */
+  readonly before?: (plan: PartlyKnown<V>, state: V | null, scope: Scope) => void;
+  /** Checks or tidies what the fields wrote. */
+  readonly after?: (plan: PartlyKnown<V>, state: V | null, scope: Scope) => void;
+  /** Runs before an owned object is removed. */
+  readonly remove?: (state: V, scope: Scope) => void;
+  readonly followUps?: (plan: PartlyKnown<V>, state: V | null, scope: Scope) => VolumeStep[];
+}
+
+export interface GroupDeclaration<M extends Members> extends Rules<NoInfer<Values<M>>> {
+  readonly description: string;
+  readonly fields: M;
+}
+
+type Fields = Readonly<Record<string, unknown>>;
+
+export interface Group<T> extends Member<T> {
+  attributes(): Attributes;
+  /** Reads every field, even if all are null. */
+  readFields(prior: unknown, scope: Scope): Fields;
+}
+
+/** An object of members. */
+export function group<M extends Members>(declaration: GroupDeclaration<M>): Group<Values<M>> {
+  const { description, fields } = declaration;
+  const rules = declaration as unknown as Rules<Fields>;
+  const members = Object.entries(fields);
+
+  function map<T>(visit: (member: Member, name: string) => T): Record<string, T> {
+    const result: Record<string, T> = {};
+    for (const [name, member] of members) result[name] = visit(member, name);
+    return result;
+  }
+
+  const attributes = (): Attributes => map((member) => member.attribute());
+  // Reading reports nothing, so it needs no paths.
+  const readFields = (prior: Fields | null, scope: Scope): Fields =>
+    map((member, name) => member.read(prior?.[name] ?? null, scope));
+
+  return {
+    attributes,
+    readFields,
+    attribute: () => nested(attributes(), { optional: true, description, validators: rules.validators as never }),
+
+    read(prior: Fields | null, scope) {
+      if (prior === null && scope.context.ownership === "opt-in") return null;
+      const value = readFields(prior, scope);
+      if (members.every(([name]) => value[name] === null)) return prior !== null && isHollow(prior) ? value : null;
+      return prior === null && rules.isPresent?.(value) === false ? null : value;
+    },
+
+    plan(config: Fields | null, prior: Fields | null | undefined, scope) {
+      if (config === null || isUnknown(config)) return config;
+      const planned = map((member, name) => member.plan(config[name] ?? null, prior?.[name], below(scope, name)));
+      return prior && rules.plan ? rules.plan(planned as never, config as never, prior, scope) : planned;
+    },
+
+    write(plan: Fields | null, state: Fields | null, scope, wholeKeys = false) {
+      if (isUnknown(plan)) return;
+      if (plan === null) {
+        if (state === null || scope.context.ownership === "opt-in") return;
+        rules.remove?.(state, scope);
+        for (const [name, member] of members) member.write(null, state[name] ?? null, below(scope, name), wholeKeys);
+        return;
+      }
+      rules.before?.(plan as never, state, scope);
+      for (const [name, member] of members) member.write(plan[name] ?? null, state?.[name] ?? null, below(scope, name));
+      for (const [name, member] of members) member.complete?.(plan[name] ?? null, below(scope, name));
+      rules.after?.(plan as never, state, scope);
+    },
+
+    followUps(plan: Fields | null, state: Fields | null, scope) {
+      return plan === null || isUnknown(plan) ? [] : (rules.followUps?.(plan as never, state, scope) ?? []);
+    },
+  };
+}

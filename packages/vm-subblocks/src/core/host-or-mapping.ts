@@ -1,0 +1,19 @@
+import { formatPath, validators, type PartlyKnown } from "@terramox/attribute";
+import type { Rules } from "./group.js";
+import { refuse } from "./member.js";
+
+type Device<Host extends string> = Readonly<Record<Host | "mapping", string | null>>;
+
+/** The rules of a device that is named by its address or by a mapping. Proxmox checks that only at the next start. */
+export function hostOrMapping<Host extends string>(host: Host): Pick<Rules<Device<Host>>, "validators" | "after"> {
+  return {
+    validators: [validators.atMostOneOf<string>(host, "mapping") as never],
+    after(plan: PartlyKnown<Device<Host>>, _, scope) {
+      const { draft, slot, context, path } = scope;
+      const given = plan as Readonly<Record<string, unknown>>;
+      if (given[host] !== null || given.mapping !== null || context.live === undefined || !draft.isEdited(slot)) return;
+      if (draft.get(slot, "host") !== undefined || draft.get(slot, "mapping") !== undefined) return;
+      refuse(scope, "Missing value", `${formatPath(path)} needs either ${host} or mapping.`);
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { isWhollyKnown, validators, type Validator } from "@terramox/attribute";
+import type { ValueSpec } from "@terramox/pve-client/config";
+import type { Codec } from "./codecs.js";
+
+/** What Proxmox's own schema demands of a value, and that its text cannot break out of its place in the config. */
+export function validatorsOf<T>(
+  codec: Codec<T>,
+  spec: ValueSpec | undefined,
+  isPart: boolean,
+  { open = false, multiline = false }: { readonly open?: boolean; readonly multiline?: boolean },
+): Validator<T>[] {
+  if (codec.kind === "bool") return [];
+  if (codec.kind === "number") {
+    const bounds = validators.range({ min: spec?.min ?? 0, ...(spec?.max !== undefined && { max: spec.max }) });
+    return (spec?.type === "integer" ? [validators.integer(), bounds] : [bounds]) as Validator<T>[];
+  }
+  if (!open && spec?.values !== undefined) return [validators.oneOf(...spec.values) as Validator<T>];
+
+  const checkText: Validator<T> = (value) => {
+    if (!isWhollyKnown(value as never)) return undefined;
+    const raw = codec.encode(value) ?? "";
+    if (raw.includes("\0")) return "cannot hold a NUL character";
+    if (!multiline && /[\r\n]/.test(raw)) return "cannot hold a line break";
+    if (isPart && raw.includes(",")) return "cannot hold a comma";
+    if ([...raw].length > (spec?.maxLength ?? Infinity))
+      return `is over Proxmox's limit of ${spec?.maxLength} characters`;
+    if (!open && raw !== "" && spec?.pattern?.test(raw) === false) return `must match ${String(spec.pattern)}`;
+    return undefined;
+  };
+  return [checkText];
+}
+
+/** A volume ID, such as `local:snippets/user.yaml`. */
+export const volumeId: Validator<string> = validators.rule(
+  "must be a volume ID of the form STORAGE:NAME",
+  (id: string) => /^[a-z][\w.-]*:[^,\r\n]+$/i.test(id),
+);
+
+/** The name of a storage. */
+export const storageId: Validator<string> = validators.rule("must be the name of a storage", (id: string) =>
+  /^[a-z][\w.-]*[a-z0-9]$/i.test(id),
+);

@@ -1,0 +1,104 @@
+import {
+  deepEqual,
+  formatPath,
+  isDefined,
+  isUnknown,
+  unknown,
+  validators,
+  type PartlyKnown,
+} from "@terramox/attribute";
+import { parseProperties } from "@terramox/pve-client/config";
+import { refuse, refuseStale, warn, type Scope } from "../core/member.js";
+import { isForeign } from "./drive.js";
+import { parseDiskSize, toAllocation } from "./size.js";
+import { volumeSteps } from "./volume-steps.js";
+import type { Volume } from "./volume-fields.js";
+import { attachesAnother, liveDisk } from "./volume-state.js";
+
+type Planned = PartlyKnown<Volume>;
+
+/** Which computed values the change can affect. */
+function plan<V extends Planned>(planned: V, config: V, prior: Volume, { context }: Scope): V {
+  const forget = (name: keyof Volume): Partial<Planned> => (config[name] === null ? { [name]: unknown } : {});
+  if (attachesAnother(planned, prior)) {
+    return { ...planned, ...forget("datastore_id"), ...forget("format"), ...forget("size"), ...forget("volume_id") };
+  }
+  // A storage that lacks the volume's format takes it as raw.
+  if (!deepEqual(planned.datastore_id, prior.datastore_id)) {
+    return { ...planned, ...forget("format"), ...forget("size"), ...forget("volume_id") };
+  }
+  if (context.renamesVolumes || !deepEqual(planned.format, prior.format)) return { ...planned, ...forget("volume_id") };
+  return planned;
+}
+
+/** Puts a volume into the slot, unless it has one: sending an allocation again would swap in an empty disk. */
+function before(plan: Planned, state: Volume | null, scope: Scope): void {
+  const { draft, slot, path, context } = scope;
+  const live = liveDisk(scope);
+  if (isDefined(plan.import_from) && isDefined(state?.import_from) && plan.import_from !== state.import_from) {
+    warn(scope, `A new import_from leaves ${slot} as it is`, "An image is copied only when its slot is created.");
+  }
+  if (isUnknown(plan.existing_volume)) return draft.discard(slot);
+  if (live !== undefined && state === null && isForeign(live, context.vmId) && plan.existing_volume !== live.file) {
+    const detail = `It holds ${live.file}, which belongs to VM ${live.ownerId}. Use another slot, or name that volume in existing_volume.`;
+    return refuse(scope, `${slot} of ${context.subject} is taken`, detail);
+  }
+
+  if (plan.existing_volume !== null && plan.existing_volume !== live?.file && (!live || attachesAnother(plan, state))) {
+    const parts = draft.edit(slot, [...path, "existing_volume"]);
+    if (live === undefined) parts.clear();
+    parts.delete("size");
+    parts.delete("format");
+    parts.set("file", plan.existing_volume);
+  } else if (live === undefined && state !== null) refuseStale(scope, "Its volume was detached.");
+  else if (live === undefined) allocate(plan, scope);
+}
+
+function allocate(plan: Planned, scope: Scope): void {
+  const { datastore_id, format, import_from, size } = plan;
+  const parts = scope.draft.edit(scope.slot, scope.path);
+  parts.clear();
+  // EFI and TPM volumes have a size of their own, whatever is asked for.
+  const bytes = size === undefined ? 1024 ** 3 : isDefined(size) ? parseDiskSize(size) : undefined;
+  const amount = isDefined(import_from) ? "0" : bytes ? toAllocation(bytes) : undefined;
+  if (isDefined(datastore_id) && amount !== undefined) {
+    parts.set("file", `${datastore_id}:${amount}`);
+    if (isDefined(import_from)) parts.set("import-from", import_from);
+    if (isDefined(format)) parts.set("format", format);
+    return;
+  }
+  if (scope.context.live === undefined) return;
+  const demand = (name: string, rest: string): void =>
+    refuse(scope, "Missing value", `${formatPath(scope.path)} is a new volume, so it needs ${rest}.`, name);
+  if (datastore_id === null) demand("datastore_id", "a datastore_id, or else an existing_volume");
+  if (import_from === null && (size === null || bytes === 0))
+    demand("size", "a size above zero, or else an import_from");
+}
+
+function remove(state: Volume, scope: Scope): void {
+  const live = liveDisk(scope);
+  if (live !== undefined && live.file !== state.volume_id) {
+    refuseStale(scope, `The plan removes ${state.volume_id}, but the slot now holds ${live.file}.`);
+  }
+}
+
+/** The rules that `disk`, `efi_disk` and `tpm_state` share. */
+export const volumeRules = {
+  validators: [validators.atMostOneOf("import_from", "existing_volume")],
+  plan,
+  before,
+  remove,
+  followUps: volumeSteps,
+};
+
+/** Refuses a change to an option that was fixed when the slot's volume was made. `absent` is Proxmox's default. */
+export function checkFixed(name: string, subKey: string, absent: string, scope: Scope): void {
+  const { draft, slot } = scope;
+  const live = liveDisk(scope);
+  if (live === undefined || draft.get(slot, "file") !== live.file) return;
+  const was = parseProperties(slot, draft.live[slot]).get(subKey) ?? absent;
+  const is = draft.get(slot, subKey) ?? absent;
+  if (was === is) return;
+  const detail = `${live.file} was made as ${was} and cannot become ${is}. To start over with an empty volume, remove the block in one apply and add it again in the next.`;
+  refuse(scope, `The ${name} of ${slot} cannot change`, detail, name);
+}

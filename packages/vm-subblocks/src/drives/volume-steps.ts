@@ -1,0 +1,43 @@
+import { isDefined, type PartlyKnown } from "@terramox/attribute";
+import type { VolumeStep } from "../contract.js";
+import { refuse, type Scope } from "../core/member.js";
+import { isForeign } from "./drive.js";
+import { formatDiskSize, isRoundedFrom, parseDiskSize } from "./size.js";
+import type { Volume } from "./volume-fields.js";
+import { attachesAnother, liveDisk } from "./volume-state.js";
+
+/** The resize and the move that the slot's volume needs. A value that the plan does not change is left to drift. */
+export function volumeSteps(plan: PartlyKnown<Volume>, state: Volume | null, scope: Scope): VolumeStep[] {
+  const { slot, path, context } = scope;
+  const live = liveDisk(scope);
+  const isAnother = attachesAnother(plan, state);
+  if (live === undefined || (isAnother && !context.isWritten && plan.existing_volume !== live.file)) return [];
+
+  function changed(name: "size" | "datastore_id" | "format"): string | undefined {
+    const value = plan[name];
+    return isDefined(value) && (isAnother || value !== state?.[name]) ? value : undefined;
+  }
+
+  const steps: VolumeStep[] = [];
+  const bytes = parseDiskSize(changed("size") ?? "");
+  if (bytes !== undefined && bytes > (live.bytes ?? 0)) {
+    steps.push({ kind: "resize", slot, bytes, path: [...path, "size"] });
+  } else if (bytes !== undefined && live.bytes !== undefined && !isRoundedFrom(bytes, live.bytes)) {
+    const [has, wanted] = [formatDiskSize(live.bytes), formatDiskSize(bytes)];
+    const detail = `The volume has ${has}, and the configuration asks for ${wanted}. Proxmox can only grow a disk: set size to ${has} or more.`;
+    refuse(scope, `${slot} of ${context.subject} cannot shrink`, detail, "size");
+  }
+
+  const storage = changed("datastore_id") ?? live.storage;
+  if (storage === undefined || (storage === live.storage && (changed("format") ?? live.format) === live.format)) {
+    return steps;
+  }
+  const name = storage === live.storage ? "format" : "datastore_id";
+  if (live.storage === undefined || isForeign(live, context.vmId)) {
+    refuse(scope, `${slot} of ${context.subject} cannot move`, `${live.file} does not belong to this VM.`, name);
+  } else {
+    const format = isDefined(plan.format) ? plan.format : undefined;
+    steps.push({ kind: "move", slot, storage, format, path: [...path, name] });
+  }
+  return steps;
+}

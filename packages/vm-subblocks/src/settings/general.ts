@@ -1,0 +1,76 @@
+import { validators } from "@terramox/attribute";
+import { key, setting, storageId, volumeId, wordSet, type Codec } from "../core.js";
+import { flag } from "../core/codecs.js";
+
+const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
+
+/** `false` is an absent key, which is how Proxmox shows an ordinary VM. */
+const offByDefault: Codec<boolean> = { ...flag, encode: (isOn) => (isOn ? "1" : undefined) };
+
+/** What a VM is called, and how Proxmox treats it. */
+export const general = {
+  name: setting(
+    key.string("name", "The VM's name, which cloud-init also makes its host name. It need not be unique.", {
+      validators: [
+        validators.matches(
+          new RegExp(`^${LABEL}(\\.${LABEL})*$`, "i"),
+          "must be a DNS name: letters, digits, hyphens and dots",
+        ),
+      ],
+    }),
+  ),
+  description: setting(
+    key.string("description", "Notes in Markdown, shown in the web interface.", {
+      multiline: true,
+      // Proxmox drops trailing white space, and nothing else.
+      codec: {
+        kind: "string",
+        decode: (text) => text.normalize("NFC"),
+        encode: (text) => text.trimEnd() || undefined,
+        same: (wanted, actual) => wanted.trimEnd() === actual.trimEnd(),
+      },
+      validators: [
+        validators.rule(
+          "cannot be just 0, which Proxmox takes for no description",
+          (text: string) => text.trimEnd() !== "0",
+        ),
+      ],
+    }),
+  ),
+  tags: setting(
+    key.set("tags", "Tags. Proxmox may sort them and make them lower case, which is no difference.", {
+      codec: wordSet(";", (tag) => tag.toLowerCase()),
+      validators: [
+        validators.each(validators.matches(/^\w[\w+.-]*$/, "must be one tag of letters, digits and `_+.-`")),
+      ],
+    }),
+  ),
+  on_boot: setting(key.bool("onboot", "Starts the VM when its node boots.")),
+  // Both are computed because they are left as found when omitted.
+  protection: setting(
+    key.bool("protection", "Forbids destroying the VM and removing its drives. Left as found if omitted.", {
+      computed: true,
+      codec: offByDefault,
+    }),
+  ),
+  template: setting(
+    key.bool("template", "Converts the VM to a template, which cannot be undone. Left as found if omitted.", {
+      computed: true,
+      codec: offByDefault,
+    }),
+  ),
+  hook_script_file_id: setting(
+    key.string("hookscript", "An executable snippet that the node runs as the VM starts and stops. Root only.", {
+      validators: [volumeId],
+    }),
+  ),
+  migrate_downtime: setting(
+    key.number("migrate_downtime", "The longest pause that a live migration aims for, in seconds."),
+  ),
+  migrate_speed: setting(key.number("migrate_speed", "Limit on a migration's speed in MB/s; 0 lifts it.")),
+  vmstatestorage: setting(
+    key.string("vmstatestorage", "The storage for the memory of snapshots and hibernation.", {
+      validators: [storageId],
+    }),
+  ),
+};
