@@ -14,3 +14,7 @@ export type {
   SchemaNestedBlock,
   SchemaObject,
 } from "./server/schema.js";
+export { launch, type LaunchedProvider, type LaunchOptions } from "./launch/launch.js";
+export type { DebugOptions } from "./serve/debug.js";
+export { serve, type ServeOptions } from "./serve/serve.js";
+export type { ProtocolVersion } from "./wire/protocol.js";

@@ -1,0 +1,2 @@
+export type { MuxMember } from "./member.js";
+export { createMux } from "./mux.js";

@@ -1,0 +1,68 @@
+import type { sendUnaryData, Server, ServerReadableStream, ServerUnaryCall, ServerWritableStream } from "@grpc/grpc-js";
+import { once } from "node:events";
+import { createLogger } from "../logger.js";
+import { statusCodes, toRpcError } from "../server/error.js";
+import type { ProviderServer, Rpc } from "../server/provider-server.js";
+import { methodsOf, type Protocol } from "../wire/protocol.js";
+
+type Method = (request: unknown, signal: AbortSignal) => unknown;
+
+/** Registers each RPC that both the provider and the protocol have. gRPC answers UNIMPLEMENTED for the others. */
+export function registerProvider(grpc: Server, protocol: Protocol, provider: ProviderServer): void {
+  const methods = methodsOf(protocol);
+  // Bound, so that an instance of a class can be a provider too.
+  const server = protocol.adapt(Object.fromEntries(methods.map(([rpc]) => [rpc, provider[rpc]?.bind(provider)])));
+  for (const [rpc, { kind, request, response }] of methods) {
+    const method = server[rpc] as Method | undefined;
+    if (method === undefined) continue;
+    const handler = kind === "serverStream" ? answerWithStream(rpc, method) : answerOnce(rpc, method);
+    grpc.register(protocol.path(rpc), handler, response.encode, request.decode, kind);
+  }
+}
+
+function answerOnce(rpc: Rpc, method: Method) {
+  type Call = ServerUnaryCall<unknown, unknown> | ServerReadableStream<unknown, unknown>;
+  return (call: Call, reply: sendUnaryData<unknown>): void => {
+    // The call must outlive a method that stops reading early, or its answer could not be sent.
+    const request = "request" in call ? call.request : call.iterator({ destroyOnReturn: false });
+    run(call, (signal) => method(request, signal)).then(
+      (response) => reply(null, response),
+      (error) => reply(toStatus(rpc, error)),
+    );
+  };
+}
+
+function answerWithStream(rpc: Rpc, method: Method) {
+  return (call: ServerWritableStream<unknown, unknown>): void => {
+    run(call, async (signal) => {
+      for await (const event of method(call.request, signal) as AsyncIterable<unknown>) {
+        signal.throwIfAborted();
+        if (!call.write(event)) await once(call, "drain", { signal });
+      }
+    }).then(
+      () => call.end(),
+      (error) => call.emit("error", toStatus(rpc, error)),
+    );
+  };
+}
+
+async function run(call: NodeJS.EventEmitter, work: (signal: AbortSignal) => unknown): Promise<unknown> {
+  const controller = new AbortController();
+  const abort = (): void => controller.abort();
+  call.on("cancelled", abort);
+  try {
+    return await work(controller.signal);
+  } finally {
+    // grpc-js also reports every call that ends well as cancelled.
+    call.off("cancelled", abort);
+  }
+}
+
+function toStatus(rpc: Rpc, caught: unknown): { code: number; details: string } {
+  const { code, message } = toRpcError(caught);
+  if (code === "unknown") {
+    createLogger("protocol").error(`${rpc} threw`, { stack: caught instanceof Error ? caught.stack : message });
+  }
+  // The text travels percent-encoded in a header, which takes neither megabytes nor half a surrogate pair.
+  return { code: statusCodes.indexOf(code), details: Buffer.from(message.slice(0, 4000)).toString() };
+}
