@@ -7,9 +7,11 @@ import type { ValueType } from "./value-type.js";
 export type WithUnknowns<T> = Unknown | PartlyKnown<T>;
 
 /** A `T` that is known itself, while what it contains may be unknown. */
-export type PartlyKnown<T> = T extends string | number | boolean | null | undefined | Opaque
-  ? T
-  : { readonly [K in keyof T]: WithUnknowns<T[K]> };
+export type PartlyKnown<T> = unknown extends T
+  ? unknown
+  : T extends string | number | boolean | null | undefined | Opaque
+    ? T
+    : { readonly [K in keyof T]: WithUnknowns<T[K]> };
 
 /** Values that are objects in JavaScript and have no attributes in Terraform. */
 export type Opaque = Unknown | BigNumber | Dynamic;

@@ -1,0 +1,39 @@
+import type { Attributes } from "@terramox/attribute";
+import type { Awaitable } from "./context.js";
+
+/** A definition that passed its checks, ready for `createServer`. It fits only a provider whose data is a `Data`. */
+export interface Declared<Kind extends string, Data> {
+  readonly kind: Kind;
+  /** For the framework alone. */
+  readonly definition: unknown;
+  /** Exists for the compiler only. */
+  readonly "~data"?: (data: Data) => void;
+}
+
+/** A managed resource. */
+export interface Resource<Data, S extends Attributes = Attributes> extends Declared<"resource", Data> {
+  readonly schema: S;
+}
+/** A data source. */
+export type DataSource<Data> = Declared<"data source", Data>;
+/** An ephemeral resource. */
+export type EphemeralResource<Data> = Declared<"ephemeral resource", Data>;
+/** A list resource. */
+export type ListResource<Data> = Declared<"list resource", Data>;
+/** An action. */
+export type Action<Data> = Declared<"action", Data>;
+/** A provider-defined function. */
+export type ProviderFunction = Declared<"function", unknown>;
+
+/** By full name. A function is called once, when an RPC first needs that member, so it can build or import it late. */
+type ByName<T> = Readonly<Record<string, T | (() => Awaitable<T>)>>;
+
+/** Everything that a provider offers. */
+export interface Members<Data> {
+  readonly resources?: ByName<Resource<Data>>;
+  readonly dataSources?: ByName<DataSource<Data>>;
+  readonly ephemeralResources?: ByName<EphemeralResource<Data>>;
+  readonly listResources?: ByName<ListResource<Data>>;
+  readonly actions?: ByName<Action<Data>>;
+  readonly functions?: ByName<ProviderFunction>;
+}

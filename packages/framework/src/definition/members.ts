@@ -1,0 +1,86 @@
+import type { Attributes, Config, Input } from "@terramox/attribute";
+import type {
+  Awaitable,
+  BlockDefinition,
+  ConfiguredContext,
+  Context,
+  None,
+  PartialState,
+  PrivateSchema,
+  PrivateState,
+  Result,
+} from "./context.js";
+import type { Resource } from "./declared.js";
+
+/** What a hook gets that acts on a configuration: it is wholly known, and has its defaults. */
+export interface InputContext<Data, S extends Attributes> extends ConfiguredContext<Data> {
+  readonly config: Input<S>;
+}
+
+/** A data source. */
+export interface DataSourceDefinition<Data, S extends Attributes> extends BlockDefinition<S> {
+  readonly read: (context: InputContext<Data, NoInfer<S>>) => Awaitable<Result<NoInfer<S>>>;
+}
+
+interface LeaseContext<Data, P extends PrivateSchema> extends ConfiguredContext<Data> {
+  /** The only thing that `renew` and `close` get from `open`. Terraform holds it in memory and never stores it. */
+  readonly privateState: PrivateState<P>;
+}
+
+interface Renewable {
+  /** Asks Terraform to call `renew` at this time, if it still needs the value then. */
+  readonly renewAt: (time: Date) => void;
+}
+
+/** A value that Terraform uses during one run and never stores. */
+export interface EphemeralResourceDefinition<
+  Data,
+  S extends Attributes,
+  P extends PrivateSchema = None,
+> extends BlockDefinition<S> {
+  readonly privateState?: P;
+  readonly open: (
+    context: InputContext<Data, NoInfer<S>> & LeaseContext<Data, NoInfer<P>> & Renewable,
+  ) => Awaitable<Result<NoInfer<S>>>;
+  readonly renew?: (context: LeaseContext<Data, NoInfer<P>> & Renewable) => Awaitable<void>;
+  readonly close?: (context: LeaseContext<Data, NoInfer<P>>) => Awaitable<void>;
+}
+
+/** What `list` gets. */
+export interface ListContext<Data, S extends Attributes> extends InputContext<Data, S> {
+  /** Whether Terraform wants each whole state. Otherwise the attributes that make up the identity are enough. */
+  readonly includeState: boolean;
+  /** The framework ends the iteration after this many items. */
+  readonly limit: number;
+}
+
+/** One object that a query found. */
+export interface ListItem<R extends Attributes> {
+  readonly displayName: string;
+  readonly state: PartialState<R>;
+}
+
+/** Finds the objects of a managed resource for `terraform query`. Register it under that resource's name. */
+export interface ListResourceDefinition<Data, S extends Attributes, R extends Attributes> extends BlockDefinition<S> {
+  /** It must have an identity. */
+  readonly resource: Resource<Data, R>;
+  /** Usually an async generator: each item is sent as soon as it is yielded. */
+  readonly list: (
+    context: ListContext<Data, NoInfer<S>>,
+  ) => AsyncIterable<ListItem<NoInfer<R>>> | Iterable<ListItem<NoInfer<R>>>;
+}
+
+/** What `invoke` gets. */
+export interface InvokeContext<Data, S extends Attributes> extends InputContext<Data, S> {
+  /** Shows a line to the user at once. */
+  readonly progress: (message: string) => void;
+}
+
+/** An operation that has no state. */
+export interface ActionDefinition<Data, S extends Attributes> extends BlockDefinition<S> {
+  /** Checks or warns while planning. `data` is undefined while the provider's configuration has unknown values. */
+  readonly plan?: (
+    context: Context & { readonly config: Config<NoInfer<S>>; readonly data: Data | undefined },
+  ) => Awaitable<void>;
+  readonly invoke: (context: InvokeContext<Data, NoInfer<S>>) => Awaitable<void>;
+}

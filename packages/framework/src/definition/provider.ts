@@ -1,0 +1,102 @@
+import type { Attributes, Config, Input, Path } from "@terramox/attribute";
+import type { Logger, ProviderServer } from "@terramox/protocol";
+import { checkBlock, checkResource, checkListResource, checkPrivateSchema } from "../schema/check.js";
+import { createServer } from "../server/create-server.js";
+import type { Awaitable, BlockDefinition, Context, None, PrivateSchema } from "./context.js";
+import type { Action, DataSource, EphemeralResource, ListResource, Members, Resource } from "./declared.js";
+import type { AnyProvider } from "./erased.js";
+import type {
+  ActionDefinition,
+  DataSourceDefinition,
+  EphemeralResourceDefinition,
+  ListResourceDefinition,
+} from "./members.js";
+import type { ResourceDefinition } from "./resource.js";
+
+/** How an error reads to the user. What is left out is filled in from the operation and the error's message. */
+export interface ErrorDescription {
+  readonly summary?: string;
+  readonly detail?: string;
+  readonly path?: Path;
+}
+
+interface ConfigureContext<C> extends Context {
+  readonly config: C;
+  readonly terraformVersion: string;
+}
+
+/** A provider's own block, and what its members share. */
+export interface ProviderDefinition<S extends Attributes, Data> extends Omit<BlockDefinition<S>, "schema"> {
+  /** The last part of its address, such as `notes`. */
+  readonly name: string;
+  readonly schema?: S;
+  /** Makes what handlers get as `data`, such as an API client. A process under a debugger is configured repeatedly. */
+  readonly configure?: (context: ConfigureContext<Input<NoInfer<S>>>) => Awaitable<Data>;
+  /**
+   * Called in place of `configure` in a plan whose provider block has unknown values. Without it, or if it returns
+   * undefined, resources are planned without a refresh, and whatever needs `data` is an error that names those values.
+   */
+  readonly configureUnknown?: (context: ConfigureContext<Config<NoInfer<S>>>) => Awaitable<NoInfer<Data> | undefined>;
+  /** Words an error that is not a `ProviderError`, such as an API client's. Undefined leaves it to the framework. */
+  readonly describeError?: (
+    error: unknown,
+    during: { readonly operation: string; readonly typeName: string },
+  ) => ErrorDescription | undefined;
+}
+
+/** Options of `Provider.createServer`. */
+export interface ServerOptions {
+  /** By default, Terraform's log on stderr. */
+  readonly log?: Logger;
+}
+
+/** Declares members that get this provider's data. Each method throws a `SchemaError` for an impossible declaration. */
+export interface Provider<Data> {
+  readonly name: string;
+  resource<S extends Attributes, I extends Attributes = None, P extends PrivateSchema = None>(
+    definition: ResourceDefinition<Data, S, I, P>,
+  ): Resource<Data, S>;
+  dataSource<S extends Attributes>(definition: DataSourceDefinition<Data, S>): DataSource<Data>;
+  ephemeralResource<S extends Attributes, P extends PrivateSchema = None>(
+    definition: EphemeralResourceDefinition<Data, S, P>,
+  ): EphemeralResource<Data>;
+  listResource<S extends Attributes, R extends Attributes>(
+    definition: ListResourceDefinition<Data, S, R>,
+  ): ListResource<Data>;
+  action<S extends Attributes>(definition: ActionDefinition<Data, S>): Action<Data>;
+  /** A server for `serve` or a mux. Each one is configured on its own. */
+  createServer(members: Members<Data>, options?: ServerOptions): ProviderServer;
+}
+
+/** Declares a provider. The type of its members' `data` is inferred from `configure`. */
+export function defineProvider<S extends Attributes = None, Data = undefined>(
+  definition: ProviderDefinition<S, Data>,
+): Provider<Data> {
+  const provider = { schema: {}, ...definition } as unknown as AnyProvider;
+  checkBlock("provider", provider.schema);
+  return {
+    name: definition.name,
+    resource(resource) {
+      checkResource(resource as never);
+      return { kind: "resource", definition: resource, schema: resource.schema };
+    },
+    dataSource(dataSource) {
+      checkBlock("data source", dataSource.schema);
+      return { kind: "data source", definition: dataSource };
+    },
+    ephemeralResource(ephemeral) {
+      checkBlock("ephemeral resource", ephemeral.schema);
+      checkPrivateSchema(ephemeral.privateState);
+      return { kind: "ephemeral resource", definition: ephemeral };
+    },
+    listResource(list) {
+      checkListResource(list as never);
+      return { kind: "list resource", definition: list };
+    },
+    action(action) {
+      checkBlock("action", action.schema);
+      return { kind: "action", definition: action };
+    },
+    createServer: (members, options = {}) => createServer(provider, members, options),
+  };
+}

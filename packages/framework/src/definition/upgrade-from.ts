@@ -1,0 +1,15 @@
+import type { Attributes, State } from "@terramox/attribute";
+import { decodeJson, formatNumber, isBigNumber } from "@terramox/protocol/values";
+import { layoutOf } from "../schema/layout.js";
+import type { RawObject } from "./context.js";
+
+/** Makes an upgrader that reads the stored state with its old schema, which may name just the attributes it needs. */
+export function upgradeFrom<Old extends Attributes, New>(
+  schema: Old,
+  upgrade: (stored: State<Old>) => New,
+): (stored: RawObject) => New {
+  const { type } = layoutOf(schema);
+  // The decoder takes a number in quotes, which is the only way that JSON.stringify can write all of its digits.
+  const exactly = (_key: string, value: unknown): unknown => (isBigNumber(value) ? formatNumber(value) : value);
+  return (stored) => upgrade(decodeJson(type, JSON.stringify(stored, exactly), { dropUndeclared: true }) as State<Old>);
+}

@@ -1,0 +1,52 @@
+export type {
+  ConfiguredContext,
+  Context,
+  PartialState,
+  PrivateSchema,
+  PrivateState,
+  RawObject,
+  Result,
+  ValidateContext,
+} from "./definition/context.js";
+export type {
+  Action,
+  DataSource,
+  EphemeralResource,
+  ListResource,
+  Members,
+  ProviderFunction,
+  Resource,
+} from "./definition/declared.js";
+export { defineFunction, type FunctionDefinition, type Parameter } from "./definition/function.js";
+export type {
+  ActionDefinition,
+  DataSourceDefinition,
+  EphemeralResourceDefinition,
+  InputContext,
+  InvokeContext,
+  ListContext,
+  ListItem,
+  ListResourceDefinition,
+} from "./definition/members.js";
+export {
+  defineProvider,
+  type ErrorDescription,
+  type Provider,
+  type ProviderDefinition,
+  type ServerOptions,
+} from "./definition/provider.js";
+export type {
+  AdoptContext,
+  CreateContext,
+  DeleteContext,
+  IdentityDefinition,
+  ImportContext,
+  NormalizeContext,
+  PlanContext,
+  PlanDecision,
+  ReadContext,
+  ResourceDefinition,
+  UpdateContext,
+} from "./definition/resource.js";
+export { upgradeFrom } from "./definition/upgrade-from.js";
+export { isProviderError, ProviderError } from "./provider-error.js";

@@ -1,0 +1,156 @@
+import {
+  formatPath,
+  type AnyAttribute,
+  type Attributes,
+  type Diagnostics,
+  type Nested,
+  type Path,
+} from "@terramox/attribute";
+import { equals, unknown, type Value, type ValueRecord } from "@terramox/protocol/values";
+import { withoutRepeats } from "../rules/compatible.js";
+import { isRecomputedOnRemoval, layoutOf } from "../schema/layout.js";
+import { conformAttribute, type Conformance } from "../values/conform.js";
+import { defaultOf } from "../values/defaults.js";
+import { childOf, isList, isRecord, mapObjects, withValueAt } from "../values/objects.js";
+import { meansTheSame } from "../values/semantic.js";
+import { elementAddress } from "./configured.js";
+import { pairElements } from "./pairing.js";
+
+interface Place {
+  readonly path: Path;
+  /** As in `configuredAddresses`. */
+  readonly address: string | undefined;
+  /** False in a list element that moved: Terraform compares by index, so it would not accept the prior spelling. */
+  readonly aligned: boolean;
+}
+
+/** A computed value that was taken over from the prior object. */
+interface Carried {
+  readonly attribute: AnyAttribute;
+  readonly name: string;
+  readonly parent: { readonly attributes: Attributes; readonly path: Path; readonly prior: ValueRecord };
+}
+
+/**
+ * Plans in two steps. `draft` applies defaults, semantic equality and modifiers while computed values keep their prior
+ * value. Only if that differs from the prior state does `withUnknowns` make them unknown.
+ */
+export class Planner {
+  private readonly carried: Carried[] = [];
+
+  constructor(
+    private readonly diagnostics: Diagnostics,
+    private readonly conformance: Conformance,
+    private readonly wasConfigured: ReadonlySet<string> = new Set(),
+  ) {}
+
+  draft(
+    attributes: Attributes,
+    config: ValueRecord,
+    prior: Value,
+    place: Place = { path: [], address: "", aligned: true },
+  ): ValueRecord {
+    const { fields, nulls } = layoutOf(attributes);
+    const parent = isRecord(prior) ? { attributes, path: place.path, prior } : undefined;
+    const plan = { ...nulls };
+    for (const { name, attribute, fillsNull } of fields) {
+      const configured = config[name] ?? null;
+      if ((configured === null && !fillsNull) || attribute.writeOnly) continue;
+      const address = place.address === undefined ? undefined : `${place.address}/${name}`;
+      plan[name] = this.attribute(attribute, name, configured, parent, {
+        ...place,
+        path: [...place.path, name],
+        address,
+      });
+    }
+    return plan;
+  }
+
+  withUnknowns(draft: ValueRecord): ValueRecord {
+    let plan: Value = draft;
+    for (const { attribute, name, parent } of this.carried) {
+      const holder = parent.path.reduce<Value>(childOf, draft);
+      const changed = (sibling: string): boolean =>
+        !equals(
+          parent.attributes[sibling]?.type ?? "dynamic",
+          childOf(holder, sibling),
+          childOf(parent.prior, sibling),
+        );
+      if (!isRecord(holder) || changed(name)) continue;
+      const overdue = attribute.nonNull && holder[name] === null;
+      if (!overdue && attribute.planModifiers.some((modifier) => modifier.keepState?.(changed))) continue;
+      plan = withValueAt(plan, [...parent.path, name], unknown);
+    }
+    return plan as ValueRecord;
+  }
+
+  private attribute(
+    attribute: AnyAttribute,
+    name: string,
+    config: Value,
+    parent: Carried["parent"] | undefined,
+    place: Place,
+  ): Value {
+    const prior = parent?.prior[name] ?? null;
+    const start = this.carried.length;
+    let plan = config ?? defaultOf(attribute);
+    if (plan === null && attribute.computed) {
+      const removed =
+        isRecomputedOnRemoval(attribute) && place.address !== undefined && this.wasConfigured.has(place.address);
+      if (parent === undefined || removed) {
+        plan = unknown;
+      } else {
+        plan = prior;
+        this.carried.push({ attribute, name, parent });
+      }
+    } else if (attribute.nested !== undefined) {
+      plan = this.nested(attribute.nested, plan, prior, place);
+    }
+    // Terraform accepts a prior value that stands in for the configured one only as a whole, with no unknown added.
+    const settle = (value: Value): void => {
+      const respelled = equals(attribute.type, value, prior) && !equals(attribute.type, value, plan);
+      if (config === null || respelled) this.carried.length = start;
+      plan = value;
+    };
+    if (place.aligned && !equals(attribute.type, plan, prior) && meansTheSame(attribute, prior, plan)) settle(prior);
+    for (const modifier of attribute.planModifiers) {
+      if (modifier.plan === undefined) continue;
+      const { path } = place;
+      const context = {
+        config,
+        prior,
+        plan,
+        path,
+        existed: parent !== undefined,
+        diagnostics: this.diagnostics.at(...path),
+      };
+      const modified: unknown = modifier.plan(context as never);
+      if (modified !== undefined) settle(conformAttribute(attribute, modified, path, this.conformance));
+    }
+    return plan;
+  }
+
+  private nested(nested: Nested, config: Value, prior: Value, place: Place): Value {
+    const pairs = isList(config) ? pairElements(nested, config, isList(prior) ? prior : []) : undefined;
+    const plan = mapObjects(nested, config, (object, step) => {
+      if (step === undefined) return this.draft(nested.attributes, object, prior, place);
+      const priorStep = pairs === undefined ? step : (pairs[Number(step)] ?? -1);
+      return this.draft(nested.attributes, object, childOf(prior, priorStep), {
+        path: [...place.path, step],
+        address: place.address === undefined ? undefined : elementAddress(place.address, nested, object, priorStep),
+        aligned: place.aligned && (nested.nesting !== "list" || priorStep === step),
+      });
+    });
+    const { type, defaulted } = layoutOf(nested.attributes);
+    if (
+      nested.nesting === "set" &&
+      defaulted.length > 0 &&
+      isList(plan) &&
+      withoutRepeats(type, plan).length < plan.length
+    ) {
+      const detail = `Two elements of ${formatPath(place.path)} are the same once their defaults are filled in. Remove one.`;
+      this.diagnostics.error("Repeated set element", detail, place.path);
+    }
+    return plan;
+  }
+}

@@ -1,0 +1,60 @@
+import type { RpcRequest, RpcResponse } from "@terramox/protocol";
+import type { ValueRecord } from "@terramox/protocol/values";
+import { configuredAddresses } from "../plan/configured.js";
+import { compatibilityFaults } from "../rules/compatible.js";
+import { layoutOf } from "../schema/layout.js";
+import type { Call } from "../server/call.js";
+import { identityOf } from "../server/identity.js";
+import { PrivateStore } from "../server/private-state.js";
+import { isRecord } from "../values/objects.js";
+import { keepSpelling } from "../values/semantic.js";
+
+/** Whatever goes wrong, the answer has the best state that is known: the handler's result, what it saved, or the prior. */
+export async function applyResourceChange(
+  call: Call,
+  request: RpcRequest<"applyResourceChange">,
+): Promise<RpcResponse<"applyResourceChange">> {
+  const resource = await call.about(call.session.resources.get(request.typeName));
+  const { schema } = resource;
+  const [prior, plan] = [call.decode(request.priorState), call.decode(request.plannedState)];
+  const privateState = new PrivateStore(resource.privateState, request.plannedPrivate);
+  call.operation = plan === null ? "delete" : prior === null ? "create" : "update";
+
+  let state: ValueRecord | null = prior;
+  const save = (attributes: object): void => {
+    const given = Object.entries(attributes).filter(([, value]) => value !== undefined);
+    state = call.conform({ ...(state ?? plan), ...Object.fromEntries(given) }, "saved");
+  };
+
+  try {
+    call.limitTime(plan ?? prior);
+    const context = { ...call.configuredContext, privateState, save };
+    if (plan === null) {
+      if (prior !== null) await resource.delete({ ...context, prior });
+      if (!call.diagnostics.hasErrors) return { newState: call.encode(null) };
+    } else {
+      const config = call.decodeBlock(request.config);
+      const returned: unknown =
+        prior === null
+          ? await resource.create({ ...context, config, plan })
+          : resource.update === undefined
+            ? plan
+            : await resource.update({ ...context, config, plan, prior });
+      const result = call.conform(returned, call.diagnostics.hasErrors ? "saved" : "state", plan);
+      if (isRecord(returned)) {
+        // Assigned first, so that it is kept even if an author's semantic equality throws.
+        state = result;
+        state = keepSpelling(schema, plan, result);
+      }
+      if (!call.diagnostics.hasErrors) {
+        privateState.configured = configuredAddresses(schema, config);
+        const faults = compatibilityFaults(layoutOf(schema).type, plan, state);
+        call.reportFaults("Provider produced an inconsistent result", faults, "plan");
+      }
+    }
+  } catch (error) {
+    call.reportThrown(error);
+  }
+  const newIdentity = identityOf(call, resource, state, prior === null ? undefined : request.plannedIdentity);
+  return { newState: call.encode(state), newIdentity, private: privateState.bytes };
+}

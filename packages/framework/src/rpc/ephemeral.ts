@@ -1,0 +1,63 @@
+import type { RpcRequest, RpcResponse } from "@terramox/protocol";
+import { isWhollyKnown } from "@terramox/protocol/values";
+import { Planner } from "../plan/draft.js";
+import { planFaults } from "../rules/valid-plan.js";
+import type { Call } from "../server/call.js";
+import { PrivateStore } from "../server/private-state.js";
+import { withDefaults } from "../values/defaults.js";
+
+export async function openEphemeralResource(
+  call: Call,
+  request: RpcRequest<"openEphemeralResource">,
+): Promise<RpcResponse<"openEphemeralResource">> {
+  const { session } = call;
+  const ephemeral = await call.about(session.ephemeralResources.get(request.typeName));
+  const { schema } = ephemeral;
+  const written = call.decodeBlock(request.config);
+  if (!isWhollyKnown(written) || session.unknownReason !== undefined) {
+    const result = new Planner(call.diagnostics, call.conformance("plan")).draft(schema, written, null);
+    return { result: call.encode(result), deferred: session.deferral(request.clientCapabilities) };
+  }
+  const privateState = new PrivateStore(ephemeral.privateState);
+  let time: Date | undefined;
+  const renewAt = (when: Date): void => {
+    if (ephemeral.renew === undefined) throw new TypeError("renewAt needs a renew handler.");
+    time = when;
+  };
+  const returned = await ephemeral.open({
+    ...call.configuredContext,
+    config: withDefaults(schema, written),
+    privateState,
+    renewAt,
+  });
+  if (call.diagnostics.hasErrors) return {};
+  const result = call.conform(returned, "state");
+  call.reportFaults("Provider produced an invalid result", planFaults(schema, null, written, result), "configuration");
+  // Terraform also closes what was never opened because of an unknown. The flag tells the two apart.
+  privateState.opened = true;
+  return { result: call.encode(result), private: privateState.bytes, renewAt: time };
+}
+
+export async function renewEphemeralResource(
+  call: Call,
+  request: RpcRequest<"renewEphemeralResource">,
+): Promise<RpcResponse<"renewEphemeralResource">> {
+  const ephemeral = await call.about(call.session.ephemeralResources.get(request.typeName));
+  const privateState = new PrivateStore(ephemeral.privateState, request.private);
+  let time: Date | undefined;
+  await ephemeral.renew?.({ ...call.configuredContext, privateState, renewAt: (when) => (time = when) });
+  return { private: privateState.bytes, renewAt: time };
+}
+
+export async function closeEphemeralResource(
+  call: Call,
+  request: RpcRequest<"closeEphemeralResource">,
+): Promise<object> {
+  const ephemeral = await call.about(call.session.ephemeralResources.get(request.typeName));
+  const privateState = new PrivateStore(ephemeral.privateState, request.private);
+  if (!privateState.opened) return {};
+  // A lease must be given back after Ctrl-C too, so this handler gets a signal that the stop has not aborted.
+  const signal = call.session.stopped ? AbortSignal.timeout(30_000) : call.signal;
+  await ephemeral.close?.({ ...call.context, signal, data: call.session.data, privateState });
+  return {};
+}

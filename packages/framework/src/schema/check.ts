@@ -1,0 +1,138 @@
+import {
+  createDiagnostics,
+  formatPath,
+  SchemaError,
+  type AnyAttribute,
+  type Attributes,
+  type Path,
+  type ValueType,
+} from "@terramox/attribute";
+import type { PrivateSchema } from "../definition/context.js";
+import type { AnyListResource, AnyResource } from "../definition/erased.js";
+import { conformAttribute } from "../values/conform.js";
+import { validateAttribute } from "../values/validate.js";
+import { layoutOf } from "./layout.js";
+
+export type BlockKind =
+  "provider" | "resource" | "data source" | "ephemeral resource" | "list resource" | "action" | "identity";
+
+/** Each feature, and the kinds of block in which it has an effect. */
+const features: readonly (readonly [
+  name: string,
+  used: (attribute: AnyAttribute) => boolean,
+  kinds: readonly BlockKind[],
+])[] = [
+  ["computed", ({ computed }) => computed, ["resource", "data source", "ephemeral resource"]],
+  ["write-only", ({ writeOnly }) => writeOnly, ["resource", "action"]],
+  ["given plan modifiers", ({ planModifiers }) => planModifiers.length > 0, ["resource"]],
+  ["given semantic equality", ({ semanticEquals }) => semanticEquals !== undefined, ["resource", "data source"]],
+  ["a set of time limits", ({ timeouts }) => timeouts !== undefined, ["resource", "data source"]],
+];
+
+const metaArguments = ["count", "for_each", "provider", "depends_on", "lifecycle", "connection", "provisioner"];
+const reserved: Readonly<Record<BlockKind, readonly string[]>> = {
+  provider: ["alias", "version", "count", "for_each", "depends_on", "source"],
+  resource: metaArguments,
+  "data source": metaArguments,
+  "ephemeral resource": metaArguments,
+  // These are written inside a `config` block or an object, where Terraform reserves nothing.
+  "list resource": [],
+  action: [],
+  identity: [],
+};
+
+/** Throws a `SchemaError` for what this kind of block cannot have. */
+export function checkBlock(kind: BlockKind, attributes: Attributes): void {
+  const { fields, timeouts } = layoutOf(attributes);
+  for (const { name, attribute } of fields) {
+    if (reserved[kind].includes(name)) refuse([name], `is a name that Terraform reserves in this ${kind}`);
+    if (attribute.timeouts !== undefined && name !== timeouts?.name) refuse([name], "is a second set of time limits");
+    if (kind === "data source" && Object.keys(attribute.timeouts ?? {}).some((operation) => operation !== "read")) {
+      refuse([name], "can limit only the read of a data source");
+    }
+  }
+  checkAttributes(kind, attributes, []);
+}
+
+function checkAttributes(kind: BlockKind, attributes: Attributes, parent: Path): void {
+  for (const [name, attribute] of Object.entries(attributes)) {
+    const path = [...parent, name];
+    for (const [feature, used, kinds] of features) {
+      if (used(attribute) && !kinds.includes(kind)) refuse(path, `is ${feature}, which has no meaning in this ${kind}`);
+    }
+    if (attribute.timeouts !== undefined && parent.length > 0)
+      refuse(path, "limits nothing unless it is at the top level");
+    for (const sibling of attribute.planModifiers.flatMap((modifier) => modifier.siblings ?? [])) {
+      if (!Object.hasOwn(attributes, sibling)) refuse(path, `depends on "${sibling}", which is not its sibling`);
+    }
+    if (attribute.default !== undefined) checkDefault(attribute, path);
+    if (attribute.nested !== undefined) checkAttributes(kind, attribute.nested.attributes, path);
+  }
+}
+
+function checkDefault(attribute: AnyAttribute, path: Path): void {
+  const report = (_at: Path, problem: string): never => refuse(path, `has a default that ${problem}`);
+  const value = conformAttribute(attribute, attribute.default, path, { stage: "config", report });
+  const diagnostics = createDiagnostics();
+  validateAttribute(attribute, value, path, { diagnostics, writeOnlyAllowed: true, secret: false });
+  const error = diagnostics.all.find(({ severity }) => severity === "error");
+  if (error !== undefined) refuse(path, `has a default that is not valid: ${error.detail.replace(/\.$/, "")}`);
+}
+
+export function checkResource(resource: AnyResource): void {
+  checkBlock("resource", resource.schema);
+  checkVersions("resource", resource);
+  checkPrivateSchema(resource.privateState);
+  for (const handler of ["create", "read", "delete"] as const) {
+    if (typeof resource[handler] !== "function") throw new SchemaError(`A resource needs a ${handler} handler.`);
+  }
+  const { identity } = resource;
+  if (identity === undefined) return;
+  checkBlock("identity", identity.schema);
+  checkVersions("identity", identity);
+  if (Object.keys(identity.schema).length === 0) throw new SchemaError("An identity needs at least one attribute.");
+  for (const [name, attribute] of Object.entries(identity.schema)) {
+    const { type } = attribute;
+    const element = type[0] === "list" ? type[1] : type;
+    if (typeof element !== "string" || element === "dynamic")
+      refuse([name], "must be a primitive, or a list of them, in an identity");
+    if (attribute.sensitive || attribute.default !== undefined || attribute.deprecated !== undefined) {
+      refuse([name], "cannot be sensitive, be deprecated or have a default in an identity");
+    }
+  }
+}
+
+function checkVersions(what: string, { version = 0, upgrade = {} }: { version?: number; upgrade?: object }): void {
+  if (!Number.isSafeInteger(version) || version < 0)
+    throw new SchemaError(`The ${what}'s version must be a whole number from 0.`);
+  const unreachable = Object.keys(upgrade).find((from) => !/^\d+$/.test(from) || Number(from) >= version);
+  if (unreachable !== undefined) {
+    throw new SchemaError(
+      `The upgrade from version ${unreachable} can never run: the ${what}'s version is ${version}.`,
+    );
+  }
+}
+
+export function checkListResource({ schema, resource }: AnyListResource): void {
+  checkBlock("list resource", schema);
+  if ((resource.definition as AnyResource).identity === undefined) {
+    throw new SchemaError("Only a resource with an identity can be listed.");
+  }
+}
+
+export function checkPrivateSchema(schema: PrivateSchema = {}): void {
+  for (const [key, type] of Object.entries(schema)) {
+    if (!isPlainJson(type)) refuse([key], "cannot be private state, which holds no dynamic value and no bigNumber");
+  }
+}
+
+function isPlainJson(type: ValueType): boolean {
+  if ("element" in type) return isPlainJson(type.element);
+  if ("elements" in type) return type.elements.every(isPlainJson);
+  if ("fields" in type) return Object.values(type.fields).every(isPlainJson);
+  return type.kind !== "dynamic" && type.kind !== "bigNumber";
+}
+
+function refuse(path: Path, reason: string): never {
+  throw new SchemaError(`"${formatPath(path)}" ${reason}.`);
+}

@@ -1,0 +1,110 @@
+import type { AnyAttribute, Attributes, Nested } from "@terramox/attribute";
+import type {
+  FunctionParameter,
+  FunctionSchema,
+  IdentitySchema,
+  Schema,
+  SchemaAttribute,
+  SchemaBlock,
+  SchemaNestedBlock,
+} from "@terramox/protocol";
+import type { AnyBlock, AnyFunction, AnyResource } from "../definition/erased.js";
+import type { Parameter } from "../definition/function.js";
+
+interface Documented {
+  readonly description?: string | undefined;
+  readonly deprecated?: string | undefined;
+  readonly validators?: readonly { readonly description?: string | undefined }[] | undefined;
+  readonly planModifiers?: readonly { readonly description?: string | undefined }[];
+  readonly default?: unknown;
+  readonly sensitive?: boolean;
+}
+
+/** `hasResult`: the block's values go back to Terraform, which accepts a default only in a computed attribute. */
+export function toSchema(definition: AnyBlock & { readonly version?: number }, hasResult: boolean): Schema {
+  return { version: definition.version ?? 0, block: toBlock(definition.schema, definition, hasResult) };
+}
+
+function toBlock(members: Attributes, documented: Documented, hasResult: boolean): SchemaBlock {
+  const attributes: SchemaAttribute[] = [];
+  const blockTypes: SchemaNestedBlock[] = [];
+  for (const [name, member] of Object.entries(members)) {
+    if (member.nested?.block) blockTypes.push(toNestedBlock(name, member, member.nested, hasResult));
+    else attributes.push(toAttribute(name, member, hasResult));
+  }
+  return { ...describe(documented), attributes, blockTypes };
+}
+
+function toNestedBlock(
+  typeName: string,
+  block: AnyAttribute,
+  { nesting, attributes }: Nested,
+  hasResult: boolean,
+): SchemaNestedBlock {
+  // Terraform allows no bounds on a map of blocks, and only equal ones on a single block.
+  const minItems = block.required && nesting !== "map" ? 1 : 0;
+  return {
+    typeName,
+    nesting,
+    minItems,
+    maxItems: nesting === "single" ? minItems : 0,
+    block: toBlock(attributes, block, hasResult),
+  };
+}
+
+function toAttribute(name: string, attribute: AnyAttribute, hasResult: boolean): SchemaAttribute {
+  const { type, nested, required, optional, sensitive, writeOnly } = attribute;
+  const computed = attribute.computed || (hasResult && attribute.default !== undefined);
+  const common = { name, required, optional, computed, sensitive, writeOnly, ...describe(attribute) };
+  if (nested === undefined) return { ...common, type };
+  const attributes = Object.entries(nested.attributes).map(([child, member]) => toAttribute(child, member, hasResult));
+  return { ...common, nestedType: { nesting: nested.nesting === "group" ? "single" : nested.nesting, attributes } };
+}
+
+/** Rules and defaults join the description, so editors and the reference docs show what the code enforces. */
+function describe(
+  documented: Documented,
+): Pick<SchemaAttribute, "description" | "descriptionKind" | "deprecated" | "deprecationMessage"> {
+  const { deprecated, validators = [], planModifiers = [], sensitive = false } = documented;
+  const sentences = [documented, ...validators, ...planModifiers].flatMap(({ description }) => description ?? []);
+  if (documented.default !== undefined && !sensitive)
+    sentences.push(`Defaults to \`${JSON.stringify(documented.default)}\`.`);
+  return {
+    ...(sentences.length > 0 && { description: sentences.join(" "), descriptionKind: "markdown" }),
+    ...(deprecated !== undefined && { deprecated: true, deprecationMessage: deprecated }),
+  };
+}
+
+export function toIdentitySchema({ version = 0, schema }: NonNullable<AnyResource["identity"]>): IdentitySchema {
+  const identityAttributes = Object.entries(schema).map(([name, attribute]) => ({
+    name,
+    type: attribute.type,
+    requiredForImport: attribute.required,
+    optionalForImport: attribute.optional,
+    description: describe(attribute).description,
+  }));
+  return { version, identityAttributes };
+}
+
+export function toFunctionSchema({
+  summary,
+  description,
+  deprecated,
+  parameters,
+  variadic,
+  returns,
+}: AnyFunction): FunctionSchema {
+  return {
+    ...describe({ description }),
+    summary,
+    deprecationMessage: deprecated,
+    parameters: parameters.map(toParameter),
+    variadicParameter: variadic && toParameter(variadic),
+    return: { type: returns.type },
+  };
+}
+
+function toParameter(parameter: Parameter): FunctionParameter {
+  const { name, type } = parameter;
+  return { name, type: type.type, allowNullValue: type.nullable, ...describe(parameter) };
+}

@@ -1,0 +1,161 @@
+import { createDiagnostics, formatPath, parseDuration, type Attributes } from "@terramox/attribute";
+import {
+  decodeValue,
+  encodeValue,
+  type Diagnostic,
+  type EncodedValue,
+  type Value,
+  type ValueRecord,
+} from "@terramox/protocol/values";
+import type { ConfiguredContext, Context } from "../definition/context.js";
+import { describeFault, type Fault } from "../rules/fault.js";
+import { layoutOf } from "../schema/layout.js";
+import { toAttributePath } from "../schema/paths.js";
+import { conformObject, type Conformance } from "../values/conform.js";
+import { childOf, isRecord } from "../values/objects.js";
+import { describeThrown, providerFault } from "./errors.js";
+import type { Session } from "./session.js";
+
+const longestTimer = 2 ** 31 - 1;
+
+/** One RPC in flight: its diagnostics, its signal, and the schema that its values and paths refer to. */
+export class Call {
+  readonly diagnostics = createDiagnostics();
+  schema: Attributes = {};
+  private readonly controller = new AbortController();
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(
+    readonly session: Session,
+    /** Completes "Unable to ...". */
+    public operation: string,
+    readonly typeName: string,
+    private readonly transport: AbortSignal,
+  ) {
+    session.calls.add(this);
+    transport.addEventListener("abort", this.stop);
+    if (session.stopped || transport.aborted) this.stop();
+  }
+
+  readonly stop = (): void => {
+    this.controller.abort(new DOMException("Terraform stopped the operation before it finished.", "AbortError"));
+  };
+
+  end(): void {
+    clearTimeout(this.timer);
+    this.transport.removeEventListener("abort", this.stop);
+    this.session.calls.delete(this);
+  }
+
+  get signal(): AbortSignal {
+    return this.controller.signal;
+  }
+
+  get context(): Context {
+    return { diagnostics: this.diagnostics, signal: this.signal, log: this.session.log };
+  }
+
+  /** Throws unless the provider is configured and the call is still wanted. */
+  get configuredContext(): ConfiguredContext<unknown> {
+    this.signal.throwIfAborted();
+    return { ...this.context, data: this.session.data };
+  }
+
+  /** Waits for a member, and makes its schema the one of this call. */
+  async about<D extends { readonly schema: Attributes }>(member: Promise<D>): Promise<D> {
+    const definition = await member;
+    this.schema = definition.schema;
+    return definition;
+  }
+
+  /** Starts the operation's time limit, if the schema has one. Zero lifts it. */
+  limitTime(values: Value): void {
+    const field = layoutOf(this.schema).timeouts;
+    if (field === undefined) return;
+    const limit = childOf(childOf(values, field.name), this.operation) ?? field.attribute.timeouts?.[this.operation];
+    if (typeof limit !== "string") return;
+    const milliseconds = parseDuration(limit) ?? 0;
+    if (milliseconds === 0 || milliseconds > longestTimer) return;
+    const message = `The ${this.operation} did not finish within ${limit}. To allow more time, set ${field.name}.${this.operation}.`;
+    this.timer = setTimeout(() => this.controller.abort(new DOMException(message, "TimeoutError")), milliseconds);
+  }
+
+  decode(encoded: EncodedValue | undefined): ValueRecord | null {
+    return decodeValue(layoutOf(this.schema).type, encoded) as ValueRecord | null;
+  }
+
+  /** For a block that must be there. An absent one reads as an empty one. */
+  decodeBlock(encoded: EncodedValue | undefined): ValueRecord {
+    return this.decode(encoded) ?? this.conform({}, "saved");
+  }
+
+  encode(value: Value): EncodedValue {
+    return encodeValue(layoutOf(this.schema).type, value);
+  }
+
+  conformance(stage: Conformance["stage"]): Conformance {
+    const summary = `Provider produced an invalid ${stage === "plan" ? "plan" : "result"}`;
+    const report: Conformance["report"] = (path, problem) => {
+      const subject = path.length === 0 ? "the whole result" : formatPath(path);
+      this.diagnostics.error(
+        summary,
+        `In the attempt to ${this.operation} ${this.typeName}, ${subject} ${problem}.\n\n${providerFault}`,
+        path,
+      );
+    };
+    return { stage, report };
+  }
+
+  /** Checks what a hook returned. Time limits are the framework's, so they come from `source` if there is one. */
+  conform(returned: unknown, stage: Conformance["stage"], source?: Value): ValueRecord {
+    const { timeouts } = layoutOf(this.schema);
+    const complete =
+      timeouts && source !== undefined && isRecord(returned)
+        ? { ...returned, [timeouts.name]: childOf(source, timeouts.name) }
+        : returned;
+    return conformObject(this.schema, complete, [], this.conformance(stage));
+  }
+
+  reportFaults(summary: string, faults: readonly Fault[], source: string): void {
+    for (const fault of faults) {
+      this.diagnostics.error(
+        summary,
+        `In ${this.typeName}, ${describeFault(this.schema, fault, source)}\n\n${providerFault}`,
+        fault.path,
+      );
+    }
+  }
+
+  reportThrown(error: unknown): void {
+    // Only the frames: the message reaches the user in the words that the provider chose for it.
+    const frames = error instanceof Error ? error.stack?.split("\n").filter((line) => /^\s+at /.test(line)) : undefined;
+    this.session.log.debug(`Unable to ${this.operation} ${this.typeName}`, { stack: frames?.join("\n") });
+    for (const { summary, detail, path } of describeThrown(error, this.session.provider, this)) {
+      this.diagnostics.error(summary, detail, path);
+    }
+  }
+
+  /** The diagnostics for the response, from the `start`th on. */
+  results(start = 0): Diagnostic[] {
+    return this.diagnostics.all.slice(start).map(({ path, ...words }) => {
+      const steps = toAttributePath(layoutOf(this.schema).type, path);
+      return steps.length === 0 ? words : { ...words, path: steps };
+    });
+  }
+
+  /** Answers a unary RPC. If `work` throws, the answer is `fallback` with the error as a diagnostic. */
+  async respond<R extends object>(
+    work: (call: Call) => Promise<R>,
+    fallback?: Partial<R>,
+  ): Promise<Partial<R> & { diagnostics: Diagnostic[] }> {
+    let response: Partial<R> = fallback ?? {};
+    try {
+      response = await work(this);
+    } catch (error) {
+      this.reportThrown(error);
+    } finally {
+      this.end();
+    }
+    return { ...response, diagnostics: this.results() };
+  }
+}

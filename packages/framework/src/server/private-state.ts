@@ -1,0 +1,78 @@
+import { createDiagnostics, formatPath, SchemaError, type ValueType } from "@terramox/attribute";
+import type { Value } from "@terramox/protocol/values";
+import type { PrivateSchema, PrivateState } from "../definition/context.js";
+import { conformValue } from "../values/conform.js";
+import { isList, isRecord } from "../values/objects.js";
+import { validateValue } from "../values/validate.js";
+
+/** The private bytes of one object: the author's keys, and the framework's notes beside them. */
+export class PrivateStore implements PrivateState<PrivateSchema> {
+  /** See `configuredAddresses`. */
+  configured: readonly string[] = [];
+  /** Set by an import or a move, and cleared by the next read. */
+  imported = false;
+  /** Whether the `open` handler of an ephemeral resource ran. */
+  opened = false;
+  private readonly values = new Map<string, Value>();
+
+  /** Bytes in another format count as empty: an adopted state brings along those of its former provider. */
+  constructor(
+    private readonly schema: PrivateSchema = {},
+    bytes?: Uint8Array,
+  ) {
+    const stored = parse(bytes);
+    if (!isRecord(stored) || stored.terramox !== 1) return;
+    this.imported = stored.imported === true;
+    this.opened = stored.opened === true;
+    if (isList(stored.configured)) this.configured = stored.configured.filter((address) => typeof address === "string");
+    if (isRecord(stored.values)) this.values = new Map(Object.entries(stored.values));
+  }
+
+  get(key: string): unknown {
+    const [type, value] = [this.typeOf(key), this.values.get(key)];
+    return value === undefined || faultOf(type, key, value) !== undefined ? undefined : value;
+  }
+
+  set(key: string, value: unknown): void {
+    const type = this.typeOf(key);
+    if (value === undefined) return void this.values.delete(key);
+    const fault = faultOf(type, key, value);
+    if (fault !== undefined) throw new TypeError(`In the private state, ${fault}`);
+    this.values.set(key, structuredClone(value) as Value);
+  }
+
+  get bytes(): Uint8Array | undefined {
+    const notes = {
+      ...(this.values.size > 0 && { values: Object.fromEntries(this.values) }),
+      ...(this.configured.length > 0 && { configured: this.configured }),
+      ...(this.imported && { imported: true }),
+      ...(this.opened && { opened: true }),
+    };
+    return Object.keys(notes).length === 0 ? undefined : Buffer.from(JSON.stringify({ terramox: 1, ...notes }));
+  }
+
+  private typeOf(key: string): ValueType {
+    const type = Object.hasOwn(this.schema, key) ? this.schema[key] : undefined;
+    if (type === undefined) throw new SchemaError(`The key "${key}" is not declared in privateState.`);
+    return type;
+  }
+}
+
+function parse(bytes: Uint8Array | undefined): unknown {
+  if (bytes === undefined || bytes.length === 0) return undefined;
+  try {
+    return JSON.parse(Buffer.from(bytes).toString());
+  } catch {
+    return undefined;
+  }
+}
+
+function faultOf(type: ValueType, key: string, value: unknown): string | undefined {
+  const diagnostics = createDiagnostics();
+  const conformed = conformValue(type, value, [key], {
+    stage: "state",
+    report: (path, problem) => diagnostics.error("", `${formatPath(path)} ${problem}.`),
+  });
+  validateValue(type, conformed, [key], { diagnostics, writeOnlyAllowed: false, secret: true });
+  return diagnostics.all[0]?.detail;
+}
