@@ -1,2 +1,10 @@
 export type { Clock } from "./core/clock.js";
 export { startSimulator, type Simulator, type SimulatorOptions } from "./simulator.js";
+export type { Privileges } from "./control/access.js";
+export type { Aim, Armed, RequestMatcher, SeenRequest } from "./control/aim.js";
+export type { Fault, FaultKind } from "./control/faults.js";
+export type { LoggedRequest } from "./control/requests.js";
+export type { TaskRecord } from "./control/tasks.js";
+export type { StoredDisk, StoredVm } from "./control/vms.js";
+export type { VolumeInfo } from "./control/volumes.js";
+export type { GuestBehaviour, GuestInterface } from "./guest/behaviour.js";

@@ -23,6 +23,8 @@ export interface ApiAnswer {
   readonly body: Readonly<Record<string, unknown>> | string;
   /** It came from the daemon behind the proxy, or from another node. */
   readonly relayed?: boolean;
+  /** Close the connection after it. */
+  readonly last?: boolean;
   /** Cut the connection instead of sending it. */
   readonly dropped?: boolean;
 }

@@ -1,6 +1,35 @@
+import { aclRoutes } from "../access/acl-routes.js";
 import { loginRoutes } from "../access/login-routes.js";
+import { poolRoutes } from "../access/pool-routes.js";
+import { clusterRoutes } from "../cluster/cluster-routes.js";
+import { nodeRoutes } from "../cluster/node-routes.js";
+import { optionRoutes } from "../cluster/option-routes.js";
+import { downloadRoutes } from "../files/download-routes.js";
+import { uploadRoute } from "../files/upload-route.js";
+import { agentRoutes } from "../guest/agent-routes.js";
+import { haRoutes } from "../ha/routes.js";
+import { migrationRoutes } from "../migration/routes.js";
+import { qemuRoutes } from "../qemu/routes.js";
+import { storageConfigRoutes } from "../storage/config-routes.js";
+import { contentRoutes } from "../storage/content-routes.js";
 import { taskRoutes } from "../tasks/routes.js";
 import type { Route } from "./route.js";
 
 /** Every call that the simulator answers. */
-export const routes: readonly Route[] = [...loginRoutes, ...taskRoutes];
+export const routes: readonly Route[] = [
+  ...loginRoutes,
+  ...aclRoutes,
+  ...poolRoutes,
+  ...clusterRoutes,
+  ...nodeRoutes,
+  ...optionRoutes,
+  ...haRoutes,
+  ...taskRoutes,
+  ...storageConfigRoutes,
+  ...contentRoutes,
+  uploadRoute,
+  ...downloadRoutes,
+  ...qemuRoutes,
+  ...agentRoutes,
+  ...migrationRoutes,
+];

@@ -1,13 +1,75 @@
+import type { FileContents, StorageDefinition } from "../storage/volume.js";
 import type { Cluster } from "./cluster.js";
 import { Node } from "./node.js";
 
 /** The login that every simulated cluster starts with. */
 export const rootPassword = "oracle-password";
 
-/** Fills an empty cluster with one node, as in the recordings. */
-export function buildCluster(cluster: Cluster): void {
-  const spec = { name: "pve", address: "192.0.2.10", cpus: 2, kvm: false, bridges: ["vmbr0", "vmbr1"] };
-  cluster.nodes.set("pve", new Node(spec, cluster.clock));
+/** `single` and `pair` are the installations that were recorded. `demo` has three nodes and every type of storage. */
+export type Layout = "single" | "pair" | "demo";
+
+/** What every node's processor offers. */
+export interface Hardware {
+  readonly cpus?: number | undefined;
+  readonly kvm?: boolean | undefined;
+}
+
+const shared: StorageDefinition = { id: "shared", type: "dir", content: ["images", "iso", "import"], shared: true };
+
+const everywhere: StorageDefinition[] = [
+  {
+    id: "local",
+    type: "dir",
+    path: "/var/lib/vz",
+    content: ["images", "iso", "import", "snippets", "vztmpl", "backup"],
+  },
+  { id: "data", type: "dir", content: ["images"] },
+  { id: "isos", type: "dir", path: "/srv/isos", content: ["iso"] },
+];
+
+/** Each node's votes, and the storages beside those that are everywhere. */
+const layouts: Record<Layout, { votes: number[]; storages: StorageDefinition[] }> = {
+  single: { votes: [1], storages: [] },
+  pair: {
+    votes: [2, 1],
+    storages: [shared, { id: "only1", type: "dir", path: "/mnt/only", content: ["images"], nodes: ["pve"] }],
+  },
+  demo: { votes: [1, 1, 1], storages: [shared, { id: "local-lvm", type: "lvmthin", content: ["images", "rootdir"] }] },
+};
+
+const files: Record<string, FileContents> = {
+  "iso/blank.iso": { length: 356352 },
+  "iso/linux.iso": { length: 20733952 },
+  "import/disk.qcow2": { length: 196616, virtualSize: 104857600 },
+  "import/disk.raw": { length: 16777216 },
+  "snippets/user.yaml": { length: 32 },
+  "snippets/hook.sh": { length: 17, executable: true },
+};
+
+/** Fills an empty cluster. */
+export function buildCluster(cluster: Cluster, layout: Layout, hardware: Hardware = {}): void {
+  if (!Object.hasOwn(layouts, layout)) throw new Error(`There is no cluster layout "${layout}".`);
+  const { votes, storages } = layouts[layout];
+  // The recorded hosts had no KVM, so their VMs start only with `kvm=0`.
+  const { cpus = 2, kvm = layout === "demo" } = hardware;
+  if (votes.length > 1) cluster.name = "lab";
+  for (const storage of [...everywhere, ...storages]) cluster.storages.define(storage);
+
+  votes.forEach((votes, index) => {
+    const name = index === 0 ? "pve" : `pve${index + 1}`;
+    const spec = { name, address: `192.0.2.${10 + index}`, cpus, kvm, votes, bridges: ["vmbr0", "vmbr1"] };
+    cluster.nodes.set(name, new Node(spec, cluster.clock));
+    for (const [volname, file] of Object.entries(files)) {
+      cluster.storages.on(name).putFile(`local:${volname}`, file);
+      if (storages.includes(shared) && volname.startsWith("iso/")) {
+        cluster.storages.on(name).putFile(`shared:${volname}`, file);
+      }
+    }
+  });
+
+  cluster.mappings.dir.set("share", ["pve"]);
+  cluster.mappings.pci.set("gpu", ["pve"]);
+  cluster.mappings.usb.set("stick", ["pve"]);
   cluster.access.users.set("root@pam", { password: rootPassword, groups: new Set() });
   cluster.access.tokens.set("root@pam!tf", { secret: cluster.random.uuid(), separated: false });
   cluster.access.tokens.set("root@pam!noperm", { secret: cluster.random.uuid(), separated: true });

@@ -3,9 +3,14 @@ import { Tickets } from "../access/tickets.js";
 import type { Clock } from "../core/clock.js";
 import { fail } from "../core/errors.js";
 import type { Random } from "../core/random.js";
+import { Web } from "../files/web.js";
+import { Behaviours } from "../guest/behaviour.js";
+import { HighAvailability } from "../ha/high-availability.js";
+import { Storages } from "../storage/storages.js";
 import { Tasks } from "../tasks/tasks.js";
 import type { Guest, GuestSystem } from "./guest.js";
-import type { Node } from "./node.js";
+import type { Node, Outage } from "./node.js";
+import { Statistics } from "./statistics.js";
 
 /** All state of a simulated installation. */
 export class Cluster {
@@ -16,6 +21,13 @@ export class Cluster {
   readonly access = new Access();
   readonly tickets: Tickets;
   readonly tasks: Tasks;
+  readonly storages = new Storages(() => this.clock.now());
+  readonly web = new Web();
+  readonly behaviours = new Behaviours();
+  readonly ha = new HighAvailability(this);
+  readonly statistics = new Statistics(this);
+  /** The SHA-256 fingerprint of the certificate that every node presents. */
+  fingerprint = "";
   /** The datacenter options, such as `tag-style` and `mac_prefix`, as they are written in their file. */
   readonly options = new Map<string, string>();
   /** Resource mappings by id, each with the nodes that it has an entry for. */
@@ -25,7 +37,7 @@ export class Cluster {
     usb: new Map<string, readonly string[]>(),
   };
   /** Decides what runs inside a VM that starts, in place of what its drives hold. */
-  guestSystem: ((vmid: number) => Partial<GuestSystem> | undefined) | undefined;
+  readonly guestSystem = (vmid: number): Partial<GuestSystem> | undefined => this.behaviours.system(vmid);
 
   constructor(
     readonly clock: Clock,
@@ -37,6 +49,15 @@ export class Cluster {
 
   node(name: string): Node {
     return this.nodes.get(name) ?? fail(`no such cluster node '${name}'`);
+  }
+
+  /** Takes a node out of reach, or with `undefined` brings it back. Each side has quorum if it has most of the votes. */
+  setOutage(name: string, outage: Outage | undefined): void {
+    const nodes = [...this.nodes.values()];
+    const votes = (voters: Node[]): number => voters.reduce((sum, node) => sum + node.votes, 0);
+    this.node(name).outage = outage;
+    for (const node of nodes) node.quorate = votes(nodes.filter((other) => node.sees(other))) > votes(nodes) / 2;
+    this.statistics.membershipChanged(this.node(name));
   }
 }
 

@@ -13,6 +13,8 @@ export interface Guest {
 export interface GuestSystem {
   /** Obeys the power button, and lets go of PCI devices that are unplugged. */
   readonly acpi: boolean;
+  /** Whether it lets go of devices, where that differs from `acpi`. */
+  readonly unplug?: boolean;
   /** Runs the QEMU guest agent. */
   readonly agent: boolean;
   /** Milliseconds from the start until it does either. */
@@ -25,4 +27,13 @@ export interface GuestProcess {
   readonly startedAt: number;
   state: "running" | "paused" | "prelaunch";
   system: GuestSystem;
+}
+
+/** A value from the main section of a guest's file, for lists that cannot afford to parse thousands of files. */
+export function configValue({ file }: Guest, key: string): string | undefined {
+  const text = `\n${file}\n`;
+  const start = text.indexOf(`\n${key}: `);
+  const section = text.indexOf("\n[");
+  if (start < 0 || (section >= 0 && section < start)) return undefined;
+  return text.slice(start + key.length + 3, text.indexOf("\n", start + 1));
 }

@@ -8,18 +8,30 @@ export interface NodeSpec {
   /** Without it, only VMs with `kvm=0` start. */
   readonly kvm: boolean;
   readonly bridges: readonly string[];
+  /** Its weight in the quorum; 1 unless given. */
+  readonly votes?: number;
 }
+
+/**
+ * How a node is out of reach. `unreachable` and `silent` have left the cluster, and calls for them fail after 3 and 30 s.
+ * With `proxy-stopped` the node is still a member, but refuses calls.
+ */
+export type Outage = "unreachable" | "silent" | "proxy-stopped";
 
 /** One host of the cluster. */
 export class Node {
   readonly name: string;
   readonly address: string;
-  readonly cpus: number;
+  cpus: number;
   readonly kvm: boolean;
   readonly bridges: Set<string>;
   readonly locks: FileLocks;
   /** Without quorum a node reads, but cannot write to the cluster's file system. */
   quorate = true;
+  readonly votes: number;
+  /** In seconds since the epoch. */
+  readonly bootedAt: number;
+  outage: Outage | undefined;
 
   constructor(spec: NodeSpec, clock: Clock) {
     this.name = spec.name;
@@ -28,5 +40,16 @@ export class Node {
     this.kvm = spec.kvm;
     this.bridges = new Set(spec.bridges);
     this.locks = new FileLocks(clock);
+    this.votes = spec.votes ?? 1;
+    this.bootedAt = clock.seconds() - 3600;
+  }
+
+  /** Whether the two nodes are on the same side of the network. */
+  sees(other: Node): boolean {
+    return other === this || !(this.isCutOff || other.isCutOff);
+  }
+
+  get isCutOff(): boolean {
+    return this.outage === "unreachable" || this.outage === "silent";
   }
 }

@@ -21,6 +21,8 @@ export interface LockOptions {
 
 /** The lock files of one node. They are not re-entrant. */
 export class FileLocks {
+  /** Makes an attempt time out at once, as if somebody else had held the lock throughout. */
+  jammed: () => boolean = () => false;
   readonly #files = new Map<string, LockFile>();
 
   constructor(private readonly clock: Clock) {}
@@ -37,6 +39,8 @@ export class FileLocks {
 
   /** Resolves to the function that releases the lock. A free lock is taken before this returns. */
   acquire(path: string, { timeout = 10_000, shared = false, timeoutText }: LockOptions = {}): Promise<() => void> {
+    const timedOut = (): ApiError => new ApiError(500, `${timeoutText ?? `can't lock file '${path}' - got timeout`}\n`);
+    if (this.jammed()) return Promise.reject(timedOut());
     const file = this.#files.get(path) ?? { holders: new Set(), waiting: new Set() };
     this.#files.set(path, file);
     const claim: Claim = { shared };
@@ -50,7 +54,7 @@ export class FileLocks {
     return new Promise((resolve, reject) => {
       const giveUp = (): void => {
         file.waiting.delete(claim);
-        reject(new ApiError(500, `${timeoutText ?? `can't lock file '${path}' - got timeout`}\n`));
+        reject(timedOut());
       };
       const cancel = this.clock.after(timeout, giveUp, { awaited: true });
       claim.grant = () => {

@@ -49,7 +49,7 @@ function issue(subject: Party, issuer: Party, extensions: Buffer): string {
 }
 
 /** Elliptic-curve keys, because they take no time to make. */
-export function createCredentials(): Credentials {
+export function createCredentials({ loopback: forLoopback = true } = {}): Credentials {
   const party = (name: string): Party => ({ name, ...generateKeyPairSync("ec", { namedCurve: "P-256" }) });
   const authority = party(`Simulated cluster CA ${randomBytes(4).toString("hex")}`);
   const server = party("localhost");
@@ -59,9 +59,10 @@ export function createCredentials(): Credentials {
     der(0x87, hex("7f000001")),
     der(0x87, hex("1".padStart(32, "0"))),
   ];
+  const elsewhere = [der(0x82, Buffer.from("elsewhere.test"))];
   return {
     ca: issue(authority, authority, isAuthority),
-    cert: issue(server, authority, extension("551d11", sequence(...loopback))),
+    cert: issue(server, authority, extension("551d11", sequence(...(forLoopback ? loopback : elsewhere)))),
     key: server.privateKey.export({ type: "pkcs8", format: "pem" }).toString(),
   };
 }

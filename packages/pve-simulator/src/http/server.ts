@@ -14,6 +14,8 @@ export interface ListenerOptions {
   readonly credentials: Credentials;
   readonly handler: Handler;
   readonly doubleConnectionHeader: boolean;
+  /** `false` resets a new connection before the TLS handshake. */
+  readonly admits?: () => boolean;
 }
 
 export interface Listener {
@@ -37,13 +39,14 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
       .then(options.handler, toAnswer)
       .then((answer) => {
         if (answer.dropped) return void message.socket.destroy();
-        const keep = answer.status === 200 && count < requestsPerConnection && response.shouldKeepAlive;
+        const keep = answer.status === 200 && !answer.last && count < requestsPerConnection && response.shouldKeepAlive;
         const both = keep && answer.relayed && options.doubleConnectionHeader;
         send(message, response, answer, both ? ["close", "Keep-Alive"] : [keep ? "Keep-Alive" : "close"]);
       });
   });
   server.keepAliveTimeout = idleTimeout;
   server.on("connection", (socket: Socket) => sockets.add(socket.once("close", () => sockets.delete(socket))));
+  server.on("connection", (socket: Socket) => options.admits?.() === false && socket.destroy());
   await once(server.listen(options.port, "127.0.0.1"), "listening");
 
   return {

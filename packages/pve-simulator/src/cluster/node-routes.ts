@@ -1,0 +1,73 @@
+import { needs, route } from "../api/route.js";
+import { nodeParam } from "../schema/formats.js";
+import { text } from "../schema/schema.js";
+import { capacity } from "../storage/capacity.js";
+import { memory, nodeRow } from "./rows.js";
+import { containerFigures } from "./statistics.js";
+
+const version = { release: "9.2", repoid: "0000000000000000", version: "9.2.11" };
+
+/** The nodes themselves. */
+export const nodeRoutes = [
+  route("GET /version", { permission: "all", params: {}, handle: () => version }),
+  route("GET /nodes/{node}/version", { permission: "all", params: { node: nodeParam }, handle: () => version }),
+  route("GET /nodes", {
+    permission: "all",
+    params: {},
+    handle: (call) =>
+      [...call.cluster.nodes.values()].map((node) => ({
+        ...nodeRow(call, node),
+        ssl_fingerprint: call.cluster.fingerprint,
+      })),
+  }),
+  route("GET /nodes/{node}/status", {
+    permission: needs("/nodes/{node}", "Sys.Audit"),
+    params: { node: nodeParam },
+    handle: ({ cluster, node }) => ({
+      uptime: cluster.clock.seconds() - node.bootedAt,
+      pveversion: `pve-manager/${version.version}/${version.repoid}`,
+      cpu: 0,
+      loadavg: ["0.00", "0.00", "0.00"],
+      cpuinfo: { cpus: node.cpus, cores: node.cpus, sockets: 1, model: "Simulated CPU", hvm: node.kvm ? "1" : "" },
+      memory: { ...memory, free: memory.total - memory.used },
+      rootfs: { ...capacity, free: capacity.avail },
+    }),
+  }),
+  route("GET /nodes/{node}/network", {
+    permission: "all",
+    params: { node: nodeParam, type: text },
+    handle({ node, caller, params: { type = "bridge" } }) {
+      if (!/^(any_(local_)?)?bridge$|^include_sdn$/.test(type)) return [];
+      const management = { method: "static", address: node.address, netmask: "24", cidr: `${node.address}/24` };
+      return [...node.bridges]
+        .map((iface, index) => ({
+          iface,
+          type: "bridge",
+          priority: index + 3,
+          active: 1,
+          autostart: 1,
+          bridge_fd: "0",
+          bridge_ports: "",
+          bridge_stp: "off",
+          families: ["inet"],
+          method6: "manual",
+          ...(index === 0 ? management : { method: "manual" }),
+        }))
+        .filter(({ iface }) => caller.canAny(`/sdn/zones/localnetwork/${iface}`, "SDN.Audit", "SDN.Use"));
+    },
+  }),
+  route("GET /nodes/{node}/lxc", {
+    permission: "all",
+    protected: true,
+    params: { node: nodeParam },
+    handle: ({ cluster, node, caller }) =>
+      [...cluster.guests.values()]
+        .filter(
+          (guest) => guest.type === "lxc" && guest.node === node.name && caller.can(`/vms/${guest.vmid}`, "VM.Audit"),
+        )
+        .map((guest) => {
+          const { name, maxcpu, maxmem, maxdisk } = containerFigures(guest);
+          return { vmid: guest.vmid, type: "lxc", status: "stopped", uptime: 0, name, cpus: maxcpu, maxmem, maxdisk };
+        }),
+  }),
+];

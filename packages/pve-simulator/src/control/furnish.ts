@@ -1,0 +1,59 @@
+import type { Cluster } from "../cluster/cluster.js";
+import { ApiError } from "../core/errors.js";
+import { hostDevices } from "../migration/devices.js";
+import { referencesOf } from "../migration/references.js";
+import type { VmConfig } from "../qemu/config/file.js";
+import { entriesOf, propertiesOf } from "../qemu/config/values.js";
+import { cloudInitSize } from "../qemu/drives/copy.js";
+import { isNetKey } from "../qemu/schema/slots.js";
+import { splitVolid, type StorageDefinition } from "../storage/volume.js";
+
+/** For a volume whose line gives no size. */
+const assumedSize = 1024 ** 3;
+
+/** Brings into being the storages, volumes, bridges and mappings that a configuration names and the node lacks. */
+export function furnish(cluster: Cluster, node: string, config: VmConfig): void {
+  for (const { volid, size, cloudInit } of referencesOf(config)) {
+    provide(cluster, node, volid, size ?? (cloudInit ? cloudInitSize : assumedSize));
+  }
+  const { values, pending, snapshots } = config;
+  for (const section of [values, pending, ...snapshots.values()]) {
+    for (const volid of `${section.hookscript},${section.cicustom}`.split(/[,=]/)) provide(cluster, node, volid, 0);
+    for (const [key, line] of entriesOf(section)) {
+      const bridge = isNetKey(key) ? propertiesOf(key, line).bridge : undefined;
+      if (bridge !== undefined) for (const { bridges } of cluster.nodes.values()) bridges.add(bridge);
+    }
+    for (const { kind, name, nodes } of hostDevices(cluster, section, false).mapped) {
+      if (nodes.length === 0) cluster.mappings[kind].set(name, [node]);
+    }
+  }
+}
+
+function provide({ storages }: Cluster, node: string, volid: string, size: number): void {
+  const { storage: id, volname } = splitVolid(volid) ?? {};
+  if (id === undefined || volname === undefined) return;
+  const type = typeFor(id, volname);
+  const known = storages.has(id) ? storages.config(id) : undefined;
+  const suits = known?.type === type || (known?.type === "zfspool" && type === "lvmthin");
+  if (!suits && id !== "local") storages.define({ id, type, content: ["images"], shared: known?.shared ?? false });
+  try {
+    const { content, base } = storages.parse(volid);
+    const storage = storages.config(id);
+    if (!storage.content.includes(content)) storage.content = [...storage.content, content];
+    const here = storages.on(node);
+    const baseId = base && `${id}:${storages.plugin(id).volname(base)}`;
+    if (baseId && !here.find(baseId)) here.putImage(baseId, size);
+    if (here.find(volid)) return;
+    if (content === "images") here.putImage(volid, size);
+    else here.putFile(volid, { length: size, executable: content === "snippets" });
+  } catch (error) {
+    // A name that no simulated storage can have, such as an iSCSI LUN's, stays in the file with no volume behind it.
+    if (!(error instanceof ApiError)) throw error;
+  }
+}
+
+function typeFor(id: string, volname: string): StorageDefinition["type"] {
+  if (/^base-\S+\//.test(volname)) return "zfspool";
+  if (volname.includes("/")) return "dir";
+  return /zfs|rbd|ceph/i.test(id) ? "zfspool" : "lvmthin";
+}

@@ -1,0 +1,40 @@
+import { fail } from "../core/errors.js";
+import type { FileContents } from "../storage/volume.js";
+import type { ReceivedFile } from "./intake.js";
+
+const QCOW2_EXTERNAL_DATA = 4n;
+
+const isQcow2 = (head: Buffer): boolean => head.length >= 72 && head.toString("latin1", 0, 4) === "QFI\xfb";
+const isVmdk = (head: Buffer): boolean => head.length >= 20 && head.toString("latin1", 0, 4) === "KDMV";
+
+function qcow2Size(head: Buffer, path: string): number {
+  if (!isQcow2(head)) fail(`qemu-img: Could not open '${path}': Image is not in qcow2 format`);
+  if (head.readUInt32BE(4) >= 3 && head.length >= 80 && head.readBigUInt64BE(72) & QCOW2_EXTERNAL_DATA) {
+    fail(`${path}: 'data-file' references are not allowed!`);
+  }
+  if (head.readBigUInt64BE(8) !== 0n) fail(`backing file not allowed for untrusted image '${path}'!`);
+  return Number(head.readBigUInt64BE(24));
+}
+
+function vmdkSize(head: Buffer, path: string): number {
+  if (!isVmdk(head)) fail(`qemu-img: Could not open '${path}': invalid VMDK image descriptor`);
+  return Number(head.readBigUInt64LE(12)) * 512;
+}
+
+/**
+ * Checks an incoming file against the format that its name promises, and gives what is to be stored.
+ * `path` is where the file lies meanwhile, which the errors name.
+ */
+export function inspect({ head, ...file }: ReceivedFile, volname: string, path: string): FileContents {
+  if (volname.startsWith("iso/")) {
+    // Any format passes as an ISO image and is then read as raw, but it may not refer to other files.
+    if (isQcow2(head)) qcow2Size(head, path);
+    return file;
+  }
+  if (volname.endsWith(".qcow2")) return { ...file, virtualSize: qcow2Size(head, path) };
+  if (volname.endsWith(".vmdk")) return { ...file, virtualSize: vmdkSize(head, path) };
+  if (volname.endsWith(".ova") && head.toString("latin1", 257, 262) !== "ustar") {
+    fail(`command 'tar -t -f ${path}' failed: exit code 2`);
+  }
+  return file;
+}

@@ -1,0 +1,25 @@
+import { fail } from "../core/errors.js";
+import { listOf, splitList, storageId } from "../schema/formats.js";
+
+/** The format of `targetstorage`. */
+export const storagePairs = listOf((entry) => entry === "1" || entry.split(/:(.*)/, 2).forEach(storageId));
+
+/** Where each local storage's volumes go. */
+export interface StorageMap {
+  /** The storages that it names as targets. None if every volume stays on the storage of the same name. */
+  readonly targets: readonly string[];
+  targetOf(source: string): string;
+}
+
+/** Reads `1`, one storage, or pairs `SOURCE:TARGET` with at most one storage for all others. */
+export function parseStorageMap(text = "1"): StorageMap {
+  const targets = new Map<string, string>();
+  for (const entry of text === "1" ? [] : splitList(text)) {
+    const [source, target] = entry.includes(":") ? entry.split(":") : ["", entry];
+    if (targets.has(source ?? "")) {
+      fail(source ? `duplicate mapping for source '${source}'` : "default target ID can only be provided once");
+    }
+    targets.set(source ?? "", target ?? "");
+  }
+  return { targets: [...targets.values()], targetOf: (source) => targets.get(source) ?? targets.get("") ?? source };
+}

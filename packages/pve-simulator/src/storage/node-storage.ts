@@ -1,0 +1,183 @@
+import { fail } from "../core/errors.js";
+import type { Feature } from "./plugin.js";
+import type { Shelf } from "./shelf.js";
+import type { Storages } from "./storages.js";
+import { roundUp, type FileContents, type StorageDefinition, type Volume, type VolumeData } from "./volume.js";
+
+/** Where a new image goes. It takes the first free `vm-OWNER-disk-N` unless `name` is given. */
+export interface ImageTarget {
+  readonly storage: string;
+  readonly owner: number;
+  readonly format?: string | undefined;
+  readonly name?: string | undefined;
+}
+
+/** Operations on volumes, carried out by one node. They fail with Proxmox's words. */
+export class NodeStorage {
+  constructor(
+    private readonly storages: Storages,
+    readonly node: string,
+  ) {}
+
+  isEnabled(id: string): boolean {
+    const { disable, nodes } = this.storages.config(id);
+    return !disable && (nodes?.includes(this.node) ?? true);
+  }
+
+  /** The storage's configuration; throws unless this node can use it. */
+  enabled(id: string): StorageDefinition {
+    const storage = this.storages.config(id);
+    if (storage.disable) fail(`storage '${id}' is disabled`);
+    if (!this.isEnabled(id)) fail(`storage '${id}' is not available on node '${this.node}'`);
+    return storage;
+  }
+
+  find(volid: string): Volume | undefined {
+    const name = this.storages.parse(volid);
+    return this.#shelf(name.storage).find(name);
+  }
+
+  /** The volume, as a VM that starts needs it. */
+  activate(volid: string): Volume {
+    this.enabled(this.storages.parse(volid).storage);
+    return this.find(volid) ?? fail(`volume '${volid}' does not exist`);
+  }
+
+  /** Finds a volume by where it lies in the node's file system. */
+  findByPath(path: string): Volume | undefined {
+    const owner = /\/images\/(\d+)\/[^/]+$|\/(?:vm|base)-(\d+)-[^/]+$/.exec(path);
+    return this.storages
+      .all()
+      .flatMap(({ id }) => this.#shelf(id).ownedBy(owner ? Number(owner[1] ?? owner[2]) : undefined))
+      .find(({ volid }) => this.storages.path(volid) === path);
+  }
+
+  /** The images of one VM on every enabled storage that is meant for images. */
+  ownedBy(owner: number): Volume[] {
+    return this.storages
+      .all()
+      .filter(({ id, content }) => this.isEnabled(id) && content.includes("images"))
+      .flatMap(({ id }) => this.#shelf(id).ownedBy(owner));
+  }
+
+  supports(feature: Feature, volid: string, atSnapshot = false): boolean {
+    const name = this.storages.parse(volid);
+    return this.storages.plugin(name.storage).supports(feature, name, atSnapshot);
+  }
+
+  hasLinkedClones(volid: string): boolean {
+    const name = this.storages.parse(volid);
+    return name.isBase && this.#shelf(name.storage).hasClones(name);
+  }
+
+  /** A new, empty image. `size` is in bytes and is rounded up as the storage does. */
+  allocate(target: ImageTarget, size: number): Volume {
+    return this.#createImage(target, size, this.storages.newData());
+  }
+
+  /** A full copy with an identity of its own, as a clone or an import makes. */
+  copy(source: Volume, target: ImageTarget): Volume {
+    return this.#createImage(target, source.size, this.storages.newData(source.data), source.written);
+  }
+
+  /** A full copy that stays the same data, as a move or a migration makes. The caller frees the source. */
+  transfer(source: Volume, target: ImageTarget): Volume {
+    return this.#createImage(target, source.size, source.data, source.written);
+  }
+
+  linkedClone(volid: string, owner: number): Volume {
+    const base = this.activate(volid);
+    if (!base.isBase || base.owner === undefined) fail("clone_image only works on base images");
+    const plugin = this.storages.plugin(base.storage);
+    const name = this.#freeName(base.storage, owner, plugin.linkedCloneFormat);
+    const volname = plugin.volname({ name, owner, base: { name: base.name, owner: base.owner } });
+    return this.#add(`${base.storage}:${volname}`, base.size, this.storages.newData(base.data), base.written);
+  }
+
+  /** Renames `vm-` to `base-`. */
+  makeBase(volid: string): Volume {
+    const volume = this.activate(volid);
+    if (volume.owner === undefined) fail(`create_base on wrong vtype '${volume.content}'`);
+    if (volume.isBase) fail("create_base not possible with base image");
+    return this.#rename(volume, volume.owner, volume.name.replace(/^vm-/, "base-"));
+  }
+
+  /** Hands an image to another VM, under that VM's first free name. */
+  reassign(volid: string, owner: number): Volume {
+    const volume = this.activate(volid);
+    return this.#rename(volume, owner, this.#freeName(volume.storage, owner, volume.format));
+  }
+
+  resize(volid: string, size: number): Volume {
+    const volume = this.activate(volid);
+    const { type } = this.storages.config(volume.storage);
+    if (volume.format !== "raw" && volume.format !== "qcow2") fail("can't resize this image format");
+    if (volume.isBase && type === "dir") {
+      // The file of a base image is immutable.
+      const preallocation = volume.format === "qcow2" ? "metadata" : "off";
+      const command = `resize '--preallocation=${preallocation}' -f ${volume.format} ${this.storages.path(volid)} ${size}`;
+      fail(`command '/usr/bin/qemu-img ${command}' failed: exit code 1`);
+    }
+    volume.size = roundUp(size, this.storages.plugin(volume.storage).granularity);
+    return volume;
+  }
+
+  /** Removes a volume, whoever uses it, and says whether there was one. Only linked clones hold it back. */
+  free(volid: string): boolean {
+    const name = this.storages.parse(volid);
+    this.enabled(name.storage);
+    if (this.hasLinkedClones(volid)) {
+      fail(`base volume '${volid.slice(name.storage.length + 1)}' is still in use by linked clones`);
+    }
+    return this.#shelf(name.storage).remove(name) !== undefined;
+  }
+
+  /** Stores an ISO image, import file or snippet, over any of the same name. */
+  putFile(volid: string, file: FileContents): Volume {
+    return this.#add(volid, file.virtualSize ?? roundUp(file.length, 512), this.storages.newData(), 0, file);
+  }
+
+  /** Makes an image exist under exactly this ID, for a VM that was not made through the API. */
+  putImage(volid: string, size: number): Volume {
+    return this.#add(volid, size, this.storages.newData(), 0);
+  }
+
+  #shelf(id: string): Shelf {
+    return this.storages.shelf(id, this.node);
+  }
+
+  #freeName(storage: string, owner: number, format: string): string {
+    const pattern = new RegExp(`(?:vm|base|subvol|basevol)-${owner}-disk-(\\d+)`);
+    const volumes = this.#shelf(storage).ownedBy(owner);
+    const taken = new Set(volumes.map(({ name }) => pattern.exec(name)?.[1]));
+    let index = 0;
+    while (taken.has(String(index))) index++;
+    return this.storages.plugin(storage).imageName(`vm-${owner}-disk-${index}`, format);
+  }
+
+  #createImage(target: ImageTarget, size: number, data: VolumeData, written = 0): Volume {
+    const { storage, owner, format = "raw" } = target;
+    this.enabled(storage);
+    const plugin = this.storages.plugin(storage);
+    const name = target.name ?? this.#freeName(storage, owner, format);
+    plugin.checkNewImage(name, owner, format);
+    const volid = `${storage}:${plugin.volname({ name, owner })}`;
+    if (this.find(volid)) fail(plugin.alreadyExists(this.storages.path(volid), name));
+    if (format === "subvol" && size !== 0) fail("storage does not support subvol quotas");
+    return this.#add(volid, roundUp(size, plugin.granularity), data, written);
+  }
+
+  #rename(volume: Volume, owner: number, name: string): Volume {
+    const volid = `${volume.storage}:${this.storages.plugin(volume.storage).volname({ ...volume, owner, name })}`;
+    if (volid !== volume.volid && this.find(volid)) fail(`file '${this.storages.path(volid)}' already exists`);
+    const shelf = this.#shelf(volume.storage);
+    shelf.remove(volume);
+    return shelf.add({ ...volume, ...this.storages.parse(volid), volid });
+  }
+
+  #add(volid: string, size: number, data: VolumeData, written: number, file?: FileContents): Volume {
+    const name = this.storages.parse(volid);
+    const ctime = Math.floor(this.storages.now() / 1000);
+    return this.#shelf(name.storage).add({ ...name, volid, size, data, written, ctime, ...(file && { file }) });
+  }
+}

@@ -1,0 +1,61 @@
+import type { GeneratedValues } from "./generated.js";
+import { isObject, type Json } from "./recording.js";
+
+/** Process IDs, times and usage figures: any number will do. */
+const FIGURES =
+  /\.(pid|pstart|(start|end|snap|up|c)time|timestamp|cpu|mem|memhost|disk|disk(read|write)|net(in|out)|pressure\w+|used|used_fraction|avail)$|\.(statistics|blockstat)\./;
+
+/** What tells the items of a list apart. */
+const ITEM_KEYS = ["key", "volid", "id", "storage", "sid", "poolid", "iface", "vmid", "name", "ip-address", "n"];
+
+const show = (value: Json | undefined): string => JSON.stringify(value)?.slice(0, 400) ?? "nothing";
+const typeOf = (value: Json): string => (value === null ? "null" : Array.isArray(value) ? "array" : typeof value);
+
+function label(item: Json): string {
+  if (!isObject(item)) return show(item);
+  const key = ITEM_KEYS.find((name) => name in item);
+  return key === undefined ? "" : String(item[key]);
+}
+
+/** Lists come in any order, except that tasks come newest first. */
+function inOrder(items: Json[]): Json[] {
+  if (items.some((item) => isObject(item) && "upid" in item)) return items;
+  return items.toSorted((a, b) => (label(a) < label(b) ? -1 : Number(label(a) > label(b))));
+}
+
+function unordered(text: string, path: string): string {
+  if (path.endsWith(".content")) return text.split(",").sort().join(",");
+  return path.includes(".errors.") ? text.split("\n").sort().join("\n") : text;
+}
+
+export interface Comparison {
+  values: GeneratedValues;
+  /** Compare keys and JSON types only, for an answer that the recording marks as varying. */
+  shapeOnly?: boolean;
+}
+
+/** The differences between a recorded value and the simulator's, one line each. */
+export function differences(
+  recorded: Json | undefined,
+  actual: Json | undefined,
+  path: string,
+  how: Comparison,
+): string[] {
+  const mismatch = (): string[] => [`${path}: expected ${show(recorded)}, got ${show(actual)}`];
+  if (recorded === undefined || actual === undefined || typeOf(recorded) !== typeOf(actual)) return mismatch();
+
+  if (Array.isArray(recorded) && Array.isArray(actual)) {
+    const [expected, got] = [inOrder(recorded), inOrder(actual)];
+    if (expected.length !== got.length) return [`${path}: expected [${expected.map(label)}], got [${got.map(label)}]`];
+    return expected.flatMap((item, index) => differences(item, got[index], `${path}[${label(item) || index}]`, how));
+  }
+  if (isObject(recorded) && isObject(actual)) {
+    const keys = new Set([...Object.keys(recorded), ...Object.keys(actual)]);
+    return [...keys].flatMap((key) => differences(recorded[key], actual[key], `${path}.${key}`, how));
+  }
+  if (typeof recorded === "string" && typeof actual === "string") {
+    return how.values.agree(unordered(recorded, path), unordered(actual, path)) || how.shapeOnly ? [] : mismatch();
+  }
+  if (path === "body.data.pid") how.values.remember(`pid ${recorded}`, actual);
+  return recorded === actual || how.shapeOnly || FIGURES.test(path) ? [] : mismatch();
+}
