@@ -158,7 +158,7 @@ importers:
         specifier: ^2.1.0
         version: 2.1.0
       unbzip2-stream:
-        specifier: ^1.4.3
+        specifier: 1.4.3
         version: 1.4.3
       xz-decompress:
         specifier: ^0.2.3
