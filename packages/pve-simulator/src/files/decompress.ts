@@ -1,5 +1,4 @@
 import { Transform, type Duplex } from "node:stream";
-import { pipeline } from "node:stream/promises";
 import { createGunzip } from "node:zlib";
 import { Intake, type ReceivedFile } from "./intake.js";
 
@@ -38,39 +37,28 @@ export const decompressors: Readonly<Record<string, Decompressor>> = {
 /** Takes in a download, and unpacks it on the way. `unpacked` is absent if that failed or was not asked for. */
 export async function receive(
   body: AsyncIterable<Uint8Array>,
-  algorithm: string | undefined,
+  algorithm: string,
   decompressor: Decompressor | undefined,
 ): Promise<{ packed: ReceivedFile; unpacked?: ReceivedFile }> {
-  const packed = new Intake(algorithm);
-  const source = body[Symbol.asyncIterator]();
-  // Has no `return`, so a decoder that gives up leaves the rest of the body to be read for its checksum.
-  const recorded: AsyncIterable<Uint8Array> = {
-    [Symbol.asyncIterator]: () => ({
-      async next() {
-        const result = await source.next();
-        if (!result.done) packed.write(result.value);
-        return result;
-      },
-    }),
-  };
-  const unpacked = decompressor && (await unpack(recorded, await decompressor.create(), algorithm));
-  for await (const chunk of recorded) void chunk;
-  return { packed: packed.end(), ...(unpacked && { unpacked }) };
-}
-
-async function unpack(
-  source: AsyncIterable<Uint8Array>,
-  decoder: Duplex,
-  algorithm: string | undefined,
-): Promise<ReceivedFile | undefined> {
-  const intake = new Intake(algorithm);
-  decoder.on("data", (chunk: Uint8Array) => intake.write(chunk));
-  const ended = new Promise((resolve) => decoder.once("end", resolve));
-  try {
-    await pipeline(source, decoder);
-    await ended;
-    return intake.end();
-  } catch {
-    return undefined;
+  const [packed, unpacked] = [new Intake(algorithm), new Intake(algorithm)];
+  const decoder = await decompressor?.create();
+  let isDamaged = false;
+  const finished = new Promise<void>((resolve) => {
+    decoder?.on("data", (chunk: Uint8Array) => unpacked.write(chunk)).on("end", resolve);
+    decoder?.on("error", () => {
+      isDamaged = true;
+      resolve();
+    });
+  });
+  // A damaged file is still read to its end, because its checksum is judged first.
+  for await (const chunk of body) {
+    packed.write(chunk);
+    if (!decoder || isDamaged || decoder.write(chunk)) continue;
+    await Promise.race([new Promise((resolve) => decoder.once("drain", resolve)), finished]);
   }
+  if (decoder && !isDamaged) {
+    decoder.end();
+    await finished;
+  }
+  return { packed: packed.end(), ...(decoder && !isDamaged && { unpacked: unpacked.end() }) };
 }

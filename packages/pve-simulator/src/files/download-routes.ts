@@ -80,7 +80,6 @@ async function download(call: DownloadCall, volname: string, worker: Worker): Pr
   const { packed, unpacked } = await receive(body, algorithm, decompressor).catch(() =>
     fail("download failed: exit code 4"),
   );
-  if (body.errored) fail("download failed: exit code 4");
   const mismatch = checksum && checksumMismatch(packed, algorithm, checksum);
   if (checksum) worker.log(`calculating checksum...${mismatch ? "" : "OK, checksum verified"}`);
   if (mismatch) fail(mismatch);

@@ -5,6 +5,9 @@ import { isObject, type Json } from "./recording.js";
 const FIGURES =
   /\.(pid|pstart|(start|end|snap|up|c)time|timestamp|cpu|mem|memhost|disk|disk(read|write)|net(in|out)|pressure\w+|used|used_fraction|avail)$|\.(statistics|blockstat)\./;
 
+/** A usage figure that QEMU gives only once the guest has touched the drive. */
+const OCCASIONAL = /\.blockstat\.\w+\.idle_time_ns$/;
+
 /** What tells the items of a list apart. */
 const ITEM_KEYS = ["key", "volid", "id", "storage", "sid", "poolid", "iface", "vmid", "name", "ip-address", "n"];
 
@@ -32,6 +35,8 @@ export interface Comparison {
   values: GeneratedValues;
   /** Compare keys and JSON types only, for an answer that the recording marks as varying. */
   shapeOnly?: boolean;
+  /** The answer is a task list, whose `total` also counted the tasks of earlier recordings. */
+  listsTasks?: boolean;
 }
 
 /** The differences between a recorded value and the simulator's, one line each. */
@@ -42,6 +47,7 @@ export function differences(
   how: Comparison,
 ): string[] {
   const mismatch = (): string[] => [`${path}: expected ${show(recorded)}, got ${show(actual)}`];
+  if (actual === undefined && OCCASIONAL.test(path)) return [];
   if (recorded === undefined || actual === undefined || typeOf(recorded) !== typeOf(actual)) return mismatch();
 
   if (Array.isArray(recorded) && Array.isArray(actual)) {
@@ -57,5 +63,6 @@ export function differences(
     return how.values.agree(unordered(recorded, path), unordered(actual, path)) || how.shapeOnly ? [] : mismatch();
   }
   if (path === "body.data.pid") how.values.remember(`pid ${recorded}`, actual);
+  if (how.listsTasks && path === "body.total") return [];
   return recorded === actual || how.shapeOnly || FIGURES.test(path) ? [] : mismatch();
 }
