@@ -1,0 +1,31 @@
+import type { Client, Volume } from "@terramox/pve-client";
+
+/** What the file resources of one Terraform command know of each other. */
+export class Ledger {
+  /** The files that have been written, and not deleted since. */
+  readonly written = new Set<string>();
+  readonly #turns = new Map<string, Promise<unknown>>();
+  readonly #listings = new Map<string, Promise<readonly Volume[]>>();
+
+  /** Lets one job at a time work on a file, so that none acts on what it saw before another's change. */
+  exclusively<T>(file: string, job: () => Promise<T>): Promise<T> {
+    const turn = (this.#turns.get(file) ?? Promise.resolve()).then(job, job);
+    this.#turns.set(file, turn);
+    return turn;
+  }
+
+  /** Shares a listing between the refreshes that ask for it while it is under way. */
+  shared(key: string, list: () => Promise<readonly Volume[]>): Promise<readonly Volume[]> {
+    const listing = this.#listings.get(key) ?? list().finally(() => this.#listings.delete(key));
+    this.#listings.set(key, listing);
+    return listing;
+  }
+}
+
+const ledgers = new WeakMap<Client, Ledger>();
+
+export function ledgerOf(client: Client): Ledger {
+  const ledger = ledgers.get(client) ?? new Ledger();
+  ledgers.set(client, ledger);
+  return ledger;
+}

@@ -1,0 +1,2 @@
+export { hasChanged, stage, type Staged } from "./stage.js";
+export { uploadStaged } from "./upload.js";

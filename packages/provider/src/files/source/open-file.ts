@@ -1,0 +1,55 @@
+import { randomUUID } from "node:crypto";
+import { open, unlink, type FileHandle } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+
+/** An open file of known length. */
+export interface OpenFile {
+  readonly handle: FileHandle;
+  readonly size: number;
+}
+
+export const CHUNK_BYTES = 256 * 1024;
+const ZEROS = Buffer.alloc(CHUNK_BYTES);
+
+/** Reads from the start to `size`, or as far as the file goes. It leaves the handle open and its position alone. */
+export async function* read({ handle, size }: OpenFile): AsyncGenerator<Buffer, undefined> {
+  for (let position = 0; position < size;) {
+    const buffer = Buffer.allocUnsafe(Math.min(CHUNK_BYTES, size - position));
+    const { bytesRead } = await handle.read(buffer, 0, buffer.length, position);
+    if (bytesRead === 0) return;
+    position += bytesRead;
+    yield buffer.subarray(0, bytesRead);
+  }
+}
+
+export async function startsWith(file: OpenFile, magic: string): Promise<boolean> {
+  const { value } = await read({ ...file, size: magic.length }).next();
+  return value?.toString("latin1") === magic;
+}
+
+/**
+ * Stores a stream in a temporary file that has no name, so that it vanishes with its handle however the process ends.
+ * Zeros, which most of a disk image is, are left as holes.
+ */
+export async function spool(chunks: AsyncIterable<Uint8Array>): Promise<OpenFile> {
+  const path = join(tmpdir(), `terramox-${randomUUID()}`);
+  const handle = await open(path, "wx+", 0o600);
+  try {
+    await unlink(path);
+    let size = 0;
+    for await (const chunk of chunks) {
+      for (let offset = 0; offset < chunk.length;) {
+        const piece = chunk.subarray(offset, offset + CHUNK_BYTES);
+        const isHole = ZEROS.compare(piece, 0, piece.length, 0, piece.length) === 0;
+        offset += isHole ? piece.length : (await handle.write(piece, 0, piece.length, size + offset)).bytesWritten;
+      }
+      size += chunk.length;
+    }
+    await handle.truncate(size);
+    return { handle, size };
+  } catch (error) {
+    await handle.close();
+    throw error;
+  }
+}
