@@ -102,6 +102,10 @@ importers:
       '@terramox/protocol':
         specifier: workspace:^
         version: link:../protocol
+    devDependencies:
+      '@terramox/acctest':
+        specifier: workspace:^
+        version: link:../acctest
 
   packages/protocol:
     dependencies:

@@ -11,8 +11,8 @@ import type { Value, ValueRecord } from "./value.js";
 export function equals(type: Type, a: Value, b: Value): boolean {
   if (a === b) return true;
   if (type === "dynamic") {
-    if (!isDynamic(a) || !isDynamic(b)) return fingerprint(type, a) === fingerprint(type, b);
-    if (a.value === null || b.value === null) return a.value === b.value;
+    if (!isDynamic(a) || !isDynamic(b) || !isTyped(a) || !isTyped(b))
+      return fingerprint(type, a) === fingerprint(type, b);
     return formatType(a.type) === formatType(b.type) && equals(a.type, a.value, b.value);
   }
   if (a === null || b === null) return false;
@@ -30,6 +30,11 @@ export function equals(type: Type, a: Value, b: Value): boolean {
   return type[0] === "set" && fingerprint(type, a) === fingerprint(type, b);
 }
 
+/** A null or an unknown is the same with or without a type. */
+function isTyped(value: Value): boolean {
+  return isDynamic(value) && value.value !== null && !isUnknown(value.value);
+}
+
 function mapsEqual(element: Type, a: ValueRecord, b: ValueRecord): boolean {
   const keys = Object.keys(a);
   if (keys.length !== Object.keys(b).length) return false;
@@ -43,8 +48,7 @@ function mapsEqual(element: Type, a: ValueRecord, b: ValueRecord): boolean {
 /** Text that is the same exactly for equal values, so that sets compare without trying every pair. */
 function fingerprint(type: Type, value: Value): string {
   if (isUnknown(value)) return "?";
-  if (isDynamic(value))
-    return value.value === null ? "null" : formatType(value.type) + fingerprint(value.type, value.value);
+  if (isDynamic(value)) return (isTyped(value) ? formatType(value.type) : "") + fingerprint(value.type, value.value);
   if (typeof value === "string") return JSON.stringify(normalize(value));
   if (typeof value === "number" || isBigNumber(value)) return formatNumber(value);
   if (value === null || typeof value === "boolean" || typeof type === "string") return JSON.stringify(value);

@@ -1,5 +1,6 @@
 import * as pb from "../generated/tfplugin6.js";
-import type { ProviderServer, Rpc } from "../server/provider-server.js";
+import { RpcError } from "../server/error.js";
+import type { ProviderServer, Rpc, RpcRequest } from "../server/provider-server.js";
 import { actionEvent, deferred, diagnostics, identity, path } from "./common.js";
 import { createCodec, list, message, renamed, wrapped, type Codec, type Fields } from "./mapping.js";
 import type { Protocol, WireMethod, WireMethods } from "./protocol.js";
@@ -136,9 +137,10 @@ export const protocol6: Protocol = {
   methods,
   path: (rpc) => `/tfplugin6.Provider/${wireName(rpc)}`,
   adapt(server): ProviderServer {
-    const { getProviderSchema } = server;
+    const { getProviderSchema, writeStateBytes } = server;
     return {
       ...server,
+      writeStateBytes: writeStateBytes && ((chunks, signal) => writeStateBytes(whole(chunks), signal)),
       getProviderSchema:
         getProviderSchema &&
         (async (request, signal) => {
@@ -149,3 +151,17 @@ export const protocol6: Protocol = {
     };
   },
 };
+
+type Chunks = AsyncIterable<RpcRequest<"writeStateBytes">>;
+
+/** A stream that its client cancels can seem to end normally. Half a state must not be stored as the whole. */
+async function* whole(chunks: Chunks): Chunks {
+  let [received, announced] = [0, 0];
+  for await (const chunk of chunks) {
+    received += chunk.bytes.length;
+    announced = Math.max(announced, chunk.totalLength);
+    yield chunk;
+  }
+  if (received < announced)
+    throw new RpcError("dataLoss", `The state broke off after ${received} of ${announced} bytes.`);
+}
