@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { buildBinaries } from "./binaries.js";
 import { parsePlatform, PLATFORMS } from "./bun.js";
 import { buildBundle } from "./bundle.js";
+import { buildDocs } from "./docs.js";
 
 const HELP = `Builds a Terraform provider from the package in the working directory.
 
@@ -15,6 +16,10 @@ Usage: terramox <command> [options]
     --protocol N       5 or 6, for the manifest. May be repeated. By default 6.
     --sign KEY         Sign the checksums with this gpg key. By default $GPG_FINGERPRINT.
     --licence FILE     Put this in each zip. By default LICENSE.
+  docs                 Write reference pages from the schemas, in a registry's layout.
+    --out DIR          By default docs.
+    --examples DIR     Holds provider/, resources/<type>/ and so on. By default examples.
+    --check            Write nothing, and fail if a page is stale.
 
   --entry FILE         The file that calls runCommand. By default src/main.ts.
   --conditions NAME    Another export condition to resolve imports with.`;
@@ -26,6 +31,9 @@ const OPTIONS = {
   protocol: { type: "string", multiple: true },
   sign: { type: "string" },
   licence: { type: "string" },
+  out: { type: "string" },
+  examples: { type: "string" },
+  check: { type: "boolean" },
   help: { type: "boolean", short: "h" },
 } as const;
 
@@ -51,6 +59,12 @@ async function main(): Promise<void> {
           signingKey: values.sign ?? (process.env.GPG_FINGERPRINT || undefined),
         }),
       );
+    case "docs": {
+      const stale = await buildDocs(values);
+      report(stale);
+      if (values.check && stale.length > 0) throw new Error("These pages are stale. Run this again without --check.");
+      return;
+    }
     default:
       throw new Error(`Expected a command.\n\n${HELP}`);
   }
