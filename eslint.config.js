@@ -32,7 +32,15 @@ const pure = { regex: "^node:", message: "Sub-blocks are pure functions." };
 const ownFolder = { regex: "^\\.\\./[^./][^/]*/", message: "Blocks do not import each other." };
 
 export default defineConfig(
-  globalIgnores(["**/dist/", "**/generated/", "**/fixtures/", "packages/*/release/", "examples/*/release/", ".tools/"]),
+  globalIgnores([
+    "**/dist/",
+    "**/.types/",
+    "**/generated/",
+    "**/fixtures/",
+    "packages/*/release/",
+    "examples/*/release/",
+    ".tools/",
+  ]),
   js.configs.recommended,
   { languageOptions: { globals: globals.node } },
   { files: ["**/*.ts"], extends: [tseslint.configs.recommended] },
