@@ -20,8 +20,11 @@ interface Place {
   readonly path: Path;
   /** As in `configuredAddresses`. */
   readonly address: string | undefined;
-  /** False in a list element that moved: Terraform compares by index, so it would not accept the prior spelling. */
-  readonly aligned: boolean;
+  /**
+   * The prior values whose spelling may be kept here: in a list the one at the same index, as Terraform demands, and in
+   * a set that of any element. It must not follow the pairing, which can change when an unknown becomes known.
+   */
+  readonly spellings: readonly Value[];
 }
 
 /** A computed value that was taken over from the prior object. */
@@ -48,7 +51,7 @@ export class Planner {
     attributes: Attributes,
     config: ValueRecord,
     prior: Value,
-    place: Place = { path: [], address: "", aligned: true },
+    place: Place = { path: [], address: "", spellings: [prior] },
   ): ValueRecord {
     const { fields, nulls } = layoutOf(attributes);
     const parent = isRecord(prior) ? { attributes, path: place.path, prior } : undefined;
@@ -57,10 +60,11 @@ export class Planner {
       const configured = config[name] ?? null;
       if ((configured === null && !fillsNull) || attribute.writeOnly) continue;
       const address = place.address === undefined ? undefined : `${place.address}/${name}`;
+      const spellings = place.spellings.map((object) => childOf(object, name));
       plan[name] = this.attribute(attribute, name, configured, parent, {
-        ...place,
         path: [...place.path, name],
         address,
+        spellings,
       });
     }
     return plan;
@@ -106,13 +110,18 @@ export class Planner {
     } else if (attribute.nested !== undefined) {
       plan = this.nested(attribute.nested, plan, prior, place);
     }
+    const isPriorSpelling = (value: Value): boolean =>
+      place.spellings.some((other) => equals(attribute.type, value, other));
     // Terraform accepts a prior value that stands in for the configured one only as a whole, with no unknown added.
     const settle = (value: Value): void => {
-      const respelled = equals(attribute.type, value, prior) && !equals(attribute.type, value, plan);
+      const respelled = isPriorSpelling(value) && !equals(attribute.type, value, plan);
       if (config === null || respelled) this.carried.length = start;
       plan = value;
     };
-    if (place.aligned && !equals(attribute.type, plan, prior) && meansTheSame(attribute, prior, plan)) settle(prior);
+    if (attribute.semanticEquals !== undefined && !isPriorSpelling(plan)) {
+      const earlier = place.spellings.find((other) => meansTheSame(attribute, other, plan));
+      if (earlier !== undefined) settle(earlier);
+    }
     for (const modifier of attribute.planModifiers) {
       if (modifier.plan === undefined) continue;
       const { path } = place;
@@ -138,7 +147,9 @@ export class Planner {
       return this.draft(nested.attributes, object, childOf(prior, priorStep), {
         path: [...place.path, step],
         address: place.address === undefined ? undefined : elementAddress(place.address, nested, object, priorStep),
-        aligned: place.aligned && (nested.nesting !== "list" || priorStep === step),
+        spellings: place.spellings.flatMap((other) =>
+          nested.nesting === "set" && isList(other) ? other : [childOf(other, step)],
+        ),
       });
     });
     const { type, defaulted } = layoutOf(nested.attributes);

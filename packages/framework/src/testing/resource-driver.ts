@@ -94,6 +94,11 @@ export class ResourceDriver {
     return this.apply(null, options);
   }
 
+  /** As `terraform taint`: the next plan replaces the object. */
+  taint(): void {
+    this.instance &&= { ...this.instance, tainted: true };
+  }
+
   /** As `apply -refresh-only`. */
   async refresh(): Promise<ValueRecord | null> {
     this.save(await this.refreshed(await this.host.start("plan")));
