@@ -1,5 +1,5 @@
 import type { IncomingMessage } from "node:http";
-import { parse, unescape } from "node:querystring";
+import { unescape } from "node:querystring";
 import { text } from "node:stream/consumers";
 import type { ApiRequest } from "../api/exchange.js";
 import { HttpError } from "../core/errors.js";
@@ -39,8 +39,15 @@ export async function readRequest(message: IncomingMessage, via: string): Promis
   };
 }
 
+/** Proxmox also ends a pair at a bare `;`, and a value at a second `=`. */
 function parseForm(form: string): RawParams {
-  return { ...parse(form, "&", "=", { maxKeys: 0 }) };
+  const params = new Map<string, string | string[] | null>();
+  for (const pair of form.split(/[&;]/).filter((part) => part !== "")) {
+    const [name = "", value] = pair.split("=").map((part) => unescape(part.replaceAll("+", " ")));
+    const earlier = params.get(name) ?? null;
+    params.set(name, value === undefined ? null : earlier === null ? value : [earlier, value].flat());
+  }
+  return Object.fromEntries(params);
 }
 
 function parseJson(body: string): RawParams {

@@ -40,7 +40,8 @@ function checkPciDevice(vm: Vm, key: string, values: Values): void {
   if (host !== undefined && mapping !== undefined) fail("Cannot set both 'host' and 'mapping'.");
   if (host === undefined && mapping === undefined) fail("Either 'host' or 'mapping' must be set.");
   if (mapping !== undefined && !isMapped(vm, "pci", mapping)) fail(`PCI device mapping not found for '${mapping}'`);
-  if (pcie === "1" && !versionedMachine(values).includes("q35")) fail("q35 machine model is not enabled");
+  if (pcie === "1" && !versionedMachine(values).includes("q35"))
+    fail("q35 machine model is not enabled at /usr/share/perl5/PVE/QemuServer/PCI.pm line 510.");
 }
 
 function checkDirectory(vm: Vm, id: string): void {

@@ -29,7 +29,8 @@ export function checkMemory(values: Values): void {
       fail(`memory size (${memory}) must be aligned to ${above - below} for hotplugging`);
   }
   if (values.numa !== "1") {
-    if ("hugepages" in values) fail("numa needs to be enabled to use hugepages");
+    if ("hugepages" in values)
+      fail("numa needs to be enabled to use hugepages at /usr/share/perl5/PVE/QemuServer/Memory.pm line 388.");
     return;
   }
   let total = 0;

@@ -150,11 +150,16 @@ function hibernate(vm: Vm, skiplock: boolean | undefined, chosenStorage: string 
   if (vm.cluster.ha.isManaged(vm.vmid)) fail("Cannot suspend HA managed VM to disk");
   vm.caller.require(`/vms/${vm.vmid}`, "VM.Config.Disk");
   const { values } = vm.load();
-  checkStateCanBeSaved(values);
+  if (Object.keys(values).some((key) => key.startsWith("hostpci"))) {
+    fail(
+      "cannot suspend VM to disk due to passed-through PCI device(s), which lack the possibility to save/restore their internal state",
+    );
+  }
   const storage = chosenStorage ?? stateStorageOf(vm, values);
   vm.caller.require(`/storage/${storage}`, "Datastore.AllocateSpace");
   return processTask(vm, "qmsuspend", skiplock, async () => {
     const config = vm.load();
+    checkStateCanBeSaved(config.values);
     const date = new Date(vm.cluster.clock.now()).toISOString().slice(0, 10);
     Object.assign(config.values, await saveState(vm, config.values, `suspend-${date}`, storage), { lock: "suspended" });
     vm.save(config);

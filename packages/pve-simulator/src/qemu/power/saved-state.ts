@@ -4,6 +4,7 @@ import { splitVolid } from "../../storage/volume.js";
 import { qemu, versionedMachine } from "../config/hardware.js";
 import { memoryOf, propertiesOf, type Values } from "../config/values.js";
 import { drivesOf } from "../drives/drive.js";
+import { familyOf } from "../schema/slots.js";
 import type { Vm } from "../vm.js";
 
 /** Where a VM's memory is saved: its `vmstatestorage`, else beside its disks, a shared storage first. */
@@ -35,11 +36,11 @@ export function withoutSavedState(values: Values): Values {
   return rest;
 }
 
-/** Memory cannot be saved while a PCI device is passed through. */
+/** Refuses to save the memory of a VM that is encrypted or shares a directory with the host. */
 export function checkStateCanBeSaved(values: Values): void {
-  if (Object.keys(values).some((key) => key.startsWith("hostpci"))) {
-    fail(
-      "cannot suspend VM to disk due to passed-through PCI device(s), which lack the possibility to save/restore their internal state",
-    );
+  const families = Object.keys(values).map(familyOf);
+  const blockers = ["amd-sev", "intel-tdx", "virtiofs"].filter((family) => families.includes(family));
+  if (blockers.length > 0) {
+    fail(`Cannot live-migrate, snapshot (with RAM), or hibernate a VM with: ${blockers.join(", ")}`);
   }
 }

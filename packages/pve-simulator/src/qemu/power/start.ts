@@ -68,6 +68,15 @@ export function launch(vm: Vm, config: VmConfig, progress: Progress): void {
   if (Number.isFinite(system.bootTime)) void clock.sleep(system.bootTime);
 }
 
+function warnOfEfiDisk(line: string | undefined, progress: Progress): void {
+  if (line === undefined) return progress.warn("no efidisk configured! Using temporary efivars disk.");
+  const { "pre-enrolled-keys": enrolled, "ms-cert": certificate } = propertiesOf("efidisk0", line);
+  if (enrolled !== "1" || certificate === "2023k") return;
+  progress.warn(
+    "EFI disk without 'ms-cert=2023k' option, suggesting that not all UEFI 2023\ncertificates from Microsoft are enrolled yet.",
+  );
+}
+
 /** Refuses what is accepted on write but cannot run on the context's node, and warns of what is ignored. */
 export function checkStartable(vm: Vm, { values }: VmConfig, progress: Progress): void {
   const { node } = vm;
@@ -89,9 +98,7 @@ export function checkStartable(vm: Vm, { values }: VmConfig, progress: Progress)
   if (!node.kvm && values.kvm !== "0" && values.arch !== "aarch64") {
     fail("KVM virtualisation configured, but not available. Either disable in VM configuration or enable in BIOS.");
   }
-  if (values.bios === "ovmf" && !("efidisk0" in values)) {
-    progress.warn("no efidisk configured! Using temporary efivars disk.");
-  }
+  if (values.bios === "ovmf") warnOfEfiDisk(values.efidisk0, progress);
   checkHostDevices(vm, values);
   if (maxCpusOf(values) > node.cpus) fail(`MAX ${node.cpus} vcpus allowed per VM on this node`);
   checkMemory(values);

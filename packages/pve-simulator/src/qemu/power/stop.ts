@@ -70,5 +70,5 @@ async function cleanUp(vm: Vm): Promise<void> {
   const wait = async (): Promise<void> => {
     for (let second = 0; second < cleanupPatience && vm.running; second++) await vm.cluster.clock.sleep(1000);
   };
-  await vm.locked(wait).catch(errorText);
+  await vm.locked(wait, { timeout: 60_000 }).catch(errorText);
 }

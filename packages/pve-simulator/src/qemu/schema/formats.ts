@@ -32,7 +32,7 @@ export const macAddress = matching(
   /^[a-f0-9][02468ace](:[a-f0-9]{2}){5}$/i,
   () => "value does not look like a valid unicast MAC address",
 );
-export const bridgeId = matching(/^[-_.\w]+$/, (id) => `invalid bridge id '${id}'`);
+export const bridgeId = matching(/^[-_.\w]+$/, (id) => `invalid bridge ID '${id}'`);
 export const urlEncoded = matching(/^[-%\w.!~*'()]*$/, (value) => `invalid urlencoded string: ${value}`);
 export const tagList = listOf(matching(/^\w[\w+.-]*$/, () => "invalid characters in tag"));
 

@@ -6,6 +6,7 @@ import { splitVolid } from "../../storage/volume.js";
 import { startTask } from "../../tasks/tasks.js";
 import { sectionToJson } from "../config/values.js";
 import { drivesOf } from "../drives/drive.js";
+import { checkStateCanBeSaved } from "../power/saved-state.js";
 import { requestStart } from "../power/start.js";
 import { checkLock, vmOf } from "../vm.js";
 import { deleteSnapshot, rollBack, takeSnapshot } from "./operations.js";
@@ -38,7 +39,8 @@ export const snapshotRoutes = [
       const reserved = snapname === "current" ? snapname : /^pending$/i.test(snapname) ? "pending" : undefined;
       if (reserved) fail(`unable to use snapshot name '${reserved}' (reserved name)`);
       const vm = vmOf(call);
-      vm.load();
+      const { values } = vm.load();
+      if (call.params.vmstate) checkStateCanBeSaved(values);
       return startTask(vm, { type: "qmsnapshot", id: vm.vmid, paced: true }, (worker) =>
         takeSnapshot(vm, call.params, worker),
       );

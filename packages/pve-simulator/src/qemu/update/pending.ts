@@ -55,7 +55,7 @@ async function replaceDrive(vm: Vm, config: VmConfig, key: string, progress: Pro
   await retireDrive(vm, config, before, progress);
   const certificate = after["ms-cert"];
   if (before.file === after.file && certificate !== before["ms-cert"] && certificate?.startsWith("2023")) {
-    after["ms-cert"] = after.efitype === "4m" && after["pre-enrolled-keys"] === "1" ? "2023k" : undefined;
+    after["ms-cert"] = after["pre-enrolled-keys"] === "1" ? "2023k" : undefined;
   }
   return printDrive(after);
 }
