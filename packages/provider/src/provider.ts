@@ -1,0 +1,24 @@
+import { createMux } from "@terramox/mux";
+import type { ProviderServer } from "@terramox/protocol";
+import { provider } from "./connection/index.js";
+
+/** The Proxmox provider. A resource's code is loaded, and its schema built, only when a call first names it. */
+export function createProvider(): ProviderServer {
+  const server = provider.createServer({
+    resources: {
+      proxmox_vm: async () => (await import("./vm/resources.js")).vmResource(),
+      proxmox_cloned_vm: async () => (await import("./vm/resources.js")).clonedVmResource(),
+      proxmox_download_file: async () => (await import("./files/download-file.js")).downloadFile,
+      proxmox_file: async () => (await import("./files/file.js")).file,
+      proxmox_cloud_init_iso: async () => (await import("./files/cloud-init-iso.js")).cloudInitIso,
+    },
+    dataSources: {
+      proxmox_vm: async () => (await import("./vm/data-source.js")).vmDataSource(),
+      proxmox_vms: async () => (await import("./data-sources/vms.js")).vms,
+      proxmox_nodes: async () => (await import("./data-sources/nodes.js")).nodes,
+      proxmox_datastores: async () => (await import("./data-sources/datastores.js")).datastores,
+      proxmox_version: async () => (await import("./data-sources/version.js")).version,
+    },
+  });
+  return createMux([{ name: "proxmox", server }]);
+}

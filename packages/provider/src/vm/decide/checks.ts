@@ -1,0 +1,52 @@
+import { isWhollyKnown, type Path } from "@terramox/attribute";
+import type { ConfigBody } from "@terramox/pve-client/config";
+import { parseDrive } from "@terramox/vm-subblocks";
+import { applied, drivesOf } from "../model/live.js";
+import type { Situation } from "./step.js";
+
+/** What no block can see by itself, because it takes the whole request and the whole VM. */
+export function checkBody(situation: Situation, body: ConfigBody, origins: Map<string, Path>): void {
+  checkSlots(situation, body, origins);
+  checkTopology(situation, body);
+  checkSeeds(situation, body);
+}
+
+/** A CD-ROM or a cloud-init drive may push out only a disk that the plan is seen to give up, or a new clone's. */
+function checkSlots(
+  { state, vm, subject, diagnostics }: Situation,
+  body: ConfigBody,
+  origins: Map<string, Path>,
+): void {
+  if (state === null) return;
+  for (const [slot, line] of body.values) {
+    const live = parseDrive(slot, vm.config[slot]);
+    if (live?.kind !== "disk" || parseDrive(slot, line)?.kind === "disk") continue;
+    if (state.disk?.[slot]?.volume_id === live.file) continue;
+    const detail = `It holds the disk ${live.file}, which this resource does not manage. Use another slot, or detach the disk first.`;
+    diagnostics.error(`${slot} of ${subject} is taken`, detail, origins.get(slot));
+  }
+}
+
+/** Proxmox takes any `vcpus`, and then cannot start the VM. */
+function checkTopology({ plan, vm, diagnostics }: Situation, body: ConfigBody): void {
+  const isTouched = ["vcpus", "cores", "sockets"].some((key) => body.values.has(key) || body.deletes.has(key));
+  if (!isTouched || !isWhollyKnown([plan.cpu, plan.vcpus])) return;
+  const after = applied(vm.config, body);
+  const total = Number(after.cores ?? 1) * Number(after.sockets ?? after.smp ?? 1);
+  if (Number(after.vcpus ?? 0) <= total) return;
+  diagnostics.error("Invalid value", `vcpus is ${after.vcpus}, but cpu.sockets times cpu.cores is only ${total}.`, [
+    "vcpus",
+  ]);
+}
+
+/** The name that `proxmox_cloud_init_iso` gives its files. */
+const SEED_ISO = /\/cloud-init-[^/]*\.iso$/;
+
+function checkSeeds({ vm, subject, diagnostics }: Situation, body: ConfigBody): void {
+  const sources = drivesOf(applied(vm.config, body)).filter(
+    ([, { kind, file }]) => kind === "cloud-init" || SEED_ISO.test(file),
+  );
+  if (sources.length < 2 || !sources.some(([slot]) => body.values.has(slot))) return;
+  const detail = `The guest reads only one of ${sources.map(([slot]) => slot).join(" and ")}. Remove the cloud-init drive or the ISO.`;
+  diagnostics.warning(`Two cloud-init sources in ${subject}`, detail);
+}

@@ -1,0 +1,54 @@
+import { drivesOf, isOn } from "../model/live.js";
+import type { Situation, Step } from "./step.js";
+
+const RESTART: Step = { kind: "shut-down", forRestart: true };
+
+function mustStop({ plan, state }: Situation): boolean {
+  return plan.power_state === "stopped" && state?.power_state !== "stopped";
+}
+
+/** Comes first, so that nothing is left pending. */
+export function powerOff(situation: Situation): Step[] {
+  return situation.vm.isRunning && mustStop(situation) ? [{ kind: "shut-down", forRestart: false }] : [];
+}
+
+/** A device that is still plugged in would block the migration or its slot, so the one restart allowed begins here. */
+export function earlyRestart({ plan, vm, progress }: Situation): Step[] {
+  const isStuck = vm.changes.some(({ key, pending }) => pending === undefined && progress.removed.has(key));
+  return vm.isRunning && plan.reboot_after_update === true && isStuck ? [RESTART] : [];
+}
+
+export function restart({ plan, vm, progress }: Situation): Step[] {
+  const isDue = plan.reboot_after_update === true && progress.debts.has("restart") && vm.changes.length > 0;
+  return vm.isRunning && isDue ? [RESTART] : [];
+}
+
+export function powerOn({ plan, state, vm, progress }: Situation): Step[] {
+  if (vm.isRunning || plan.power_state === "stopped" || isOn(vm.config, "template")) return [];
+  const isAsked = state === null || (plan.power_state === "running" && state.power_state !== "running");
+  return isAsked || progress.debts.has("start") ? [{ kind: "start" }] : [];
+}
+
+/** A start builds the cloud-init drive anew by itself. */
+export function cloudInit({ vm, progress }: Situation): Step[] {
+  const hasDrive = drivesOf(vm.current).some(([, { kind }]) => kind === "cloud-init");
+  return vm.isRunning && hasDrive && progress.debts.has("regenerate-cloud-init")
+    ? [{ kind: "regenerate-cloud-init" }]
+    : [];
+}
+
+export function template({ plan, state, vm, subject, diagnostics }: Situation): Step[] {
+  const isTemplate = isOn(vm.config, "template");
+  if (isTemplate && plan.template === false && state?.template !== false) {
+    diagnostics.error(`${subject} is a template`, "A template cannot become a VM again. Clone it instead.", [
+      "template",
+    ]);
+  } else if (isTemplate && plan.power_state === "running" && state?.power_state !== "running") {
+    diagnostics.error(`${subject} is a template`, "A template cannot run.", ["power_state"]);
+  }
+  if (isTemplate || plan.template !== true) return [];
+  if (!vm.isRunning) return [{ kind: "convert-to-template" }];
+  const detail = 'Only a stopped VM can become a template. Set power_state = "stopped" in the same change.';
+  diagnostics.error(`${subject} is running`, detail, ["template"]);
+  return [];
+}

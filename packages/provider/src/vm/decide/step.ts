@@ -1,0 +1,78 @@
+import type { Diagnostics, Path } from "@terramox/attribute";
+import type { ConfigBody } from "@terramox/pve-client/config";
+import type { Ownership, VolumeStep } from "@terramox/vm-subblocks";
+import type { LiveVm } from "../model/live.js";
+import type { Debt } from "../model/private.js";
+import type { VmPlan, VmState } from "../model/schema.js";
+
+/** What is asked of a VM. */
+export interface Change {
+  /** With its write-only values. */
+  readonly plan: VmPlan;
+  /** Null for a VM that this apply has made. */
+  readonly state: VmState | null;
+  readonly ownership: Ownership;
+  /** The VM as a message names it. */
+  readonly subject: string;
+}
+
+/** What earlier steps did that the VM's config does not show. */
+export interface Progress {
+  /** The keys that were deleted ahead of the main request. */
+  readonly removed: Set<string>;
+  readonly debts: Set<Debt>;
+  /** Pending drive lines that were taken back to make way for a resize or a move. */
+  readonly parked: Map<string, string>;
+  isWritten: boolean;
+  sentPassword: boolean;
+  disturbedBoot: boolean;
+  liftedProtection: boolean;
+  changedPool: boolean;
+  started: boolean;
+}
+
+export function createProgress(debts: readonly Debt[] = []): Progress {
+  const flags = { isWritten: false, sentPassword: false, disturbedBoot: false, liftedProtection: false };
+  return { removed: new Set(), debts: new Set(debts), parked: new Map(), ...flags, changedPool: false, started: false };
+}
+
+/** All that a decision rests on. */
+export interface Situation extends Change {
+  readonly vm: LiveVm;
+  readonly progress: Readonly<Progress>;
+  readonly diagnostics: Diagnostics;
+}
+
+export interface WriteStep {
+  readonly kind: "write";
+  /** Tells the writes of one phase apart. */
+  readonly purpose: "unprotect" | "free" | "remove" | "configure" | "unpark" | "boot" | "protect";
+  readonly body: ConfigBody;
+  readonly origins: ReadonlyMap<string, Path>;
+}
+
+/** One request, or one task with the wait for it. */
+export type Step =
+  | WriteStep
+  | VolumeStep
+  | { readonly kind: "park"; readonly slot: string }
+  | { readonly kind: "migrate"; readonly node: string; readonly storages: ReadonlyMap<string, string> }
+  | { readonly kind: "shut-down"; readonly forRestart: boolean }
+  | { readonly kind: "pool"; readonly from: string | null; readonly to: string }
+  | { readonly kind: "start" | "regenerate-cloud-init" | "convert-to-template" };
+
+/** The steps that one stage of a change still needs. Pure: a mistake is reported to the situation's diagnostics. */
+export type Phase = (situation: Situation) => Step[];
+
+/** A phase carries out no two steps with the same ID, so it ends even if Proxmox stores something else than was sent. */
+export function idOf(step: Step): string {
+  return `${step.kind} ${"slot" in step ? step.slot : step.kind === "write" ? step.purpose : ""}`;
+}
+
+export function write(
+  purpose: WriteStep["purpose"],
+  body: ConfigBody,
+  origins: WriteStep["origins"] = new Map(),
+): Step[] {
+  return body.isEmpty ? [] : [{ kind: "write", purpose, body, origins }];
+}

@@ -1,0 +1,76 @@
+import { types } from "@terramox/attribute";
+import type { PrivateState } from "@terramox/framework";
+import { parseProperties } from "@terramox/pve-client/config";
+import type { LiveVm, Reading } from "./live.js";
+
+/** What tells one VM from another that had the same ID. Proxmox renews both on create and on clone. */
+export type Marks = { readonly uuid?: string; readonly vmgenid?: string };
+
+/** What a failed apply still owes the VM, though its config no longer shows it. */
+export type Debt = (typeof DEBTS)[number];
+const DEBTS = ["start", "restart", "regenerate-cloud-init"] as const;
+
+/** How to recognise a VM whose making was not seen to end: the `task` that makes it, and config keys with their text. */
+export type Birth = Readonly<Record<string, string>>;
+
+/** The private state of both VM resources. It is stored in the clear, and holds nothing secret. */
+export const privateSchema = {
+  smbios_uuid: types.string,
+  vmgenid: types.string,
+  birth: types.map(types.string),
+  debts: types.list(types.string),
+  node_name: types.string,
+};
+
+export type VmPrivateState = PrivateState<typeof privateSchema>;
+
+export interface VmPrivate {
+  readonly marks: Marks;
+  readonly birth: Birth | undefined;
+  readonly debts: readonly Debt[];
+  /** `node_name` as it was last applied. */
+  readonly node: string | undefined;
+}
+
+export function loadPrivate(stored: VmPrivateState): VmPrivate {
+  return {
+    marks: { uuid: stored.get("smbios_uuid"), vmgenid: stored.get("vmgenid") },
+    birth: stored.get("birth"),
+    debts: DEBTS.filter((debt) => stored.get("debts")?.includes(debt)),
+    node: stored.get("node_name"),
+  };
+}
+
+/** Records a VM that was seen, and what it is still owed. */
+export function storePrivate(stored: VmPrivateState, vm: LiveVm, debts: Iterable<Debt>): void {
+  const { uuid, vmgenid } = marksOf(vm);
+  const isOpen = {
+    start: !vm.isRunning,
+    restart: vm.isRunning && vm.changes.length > 0,
+    "regenerate-cloud-init": vm.isRunning,
+  };
+  const open = [...debts].filter((debt) => isOpen[debt]);
+  stored.set("smbios_uuid", uuid);
+  stored.set("vmgenid", vmgenid);
+  stored.set("birth", undefined);
+  stored.set("debts", open.length > 0 ? open : undefined);
+}
+
+function marksIn(config: Reading["config"]): Marks {
+  const uuid = parseProperties("smbios1", config.smbios1).get("uuid")?.toLowerCase();
+  const vmgenid = config.vmgenid?.includes("-") ? config.vmgenid.toLowerCase() : undefined;
+  return { uuid, vmgenid };
+}
+
+export function marksOf(vm: Reading): Marks {
+  return marksIn(vm.config);
+}
+
+/** One mark is enough: a rollback renews `vmgenid`, and users may set the UUID. */
+export function bearsMarks(vm: Reading, marks: Marks | undefined): boolean {
+  if (marks?.uuid === undefined && marks?.vmgenid === undefined) return true;
+  return [marksIn(vm.config), marksIn(vm.current)].some(
+    ({ uuid, vmgenid }) =>
+      (uuid !== undefined && uuid === marks.uuid) || (vmgenid !== undefined && vmgenid === marks.vmgenid),
+  );
+}

@@ -1,0 +1,91 @@
+import { deepEqual, isDefined, isUnknown, type Diagnostics, type Path } from "@terramox/attribute";
+import { isPveError } from "@terramox/pve-client";
+import type { Ownership } from "@terramox/vm-subblocks";
+import { checkMarks } from "../cluster/locate.js";
+import { failure, type Operation } from "../cluster/operation.js";
+import { createBody } from "../decide/body.js";
+import type { LiveVm } from "../model/live.js";
+import type { VmPrivate } from "../model/private.js";
+import type { VmPlan, VmState } from "../model/schema.js";
+import { subjectOf } from "../workflows/create.js";
+import { lookUp } from "../workflows/read.js";
+import { preview } from "./preview.js";
+import { planCreate, planUpdate } from "./values.js";
+
+export interface Planning {
+  readonly ownership: Ownership;
+  readonly diagnostics: Diagnostics;
+  /** Undefined while the provider's own configuration is not known. */
+  readonly operation: Operation | undefined;
+}
+
+const NOTHING = { id: 0, node: "", config: {}, current: {}, changes: [], digest: "", isRunning: false } as const;
+
+export function planNewVm({ ownership, diagnostics }: Planning, config: VmPlan): VmPlan {
+  const plan = planCreate(config, ownership);
+  const change = { plan, state: null, ownership, subject: subjectOf(plan) };
+  // What a clone inherits is not known until its source is, which may be made in the same apply.
+  if (ownership === "full") preview(change, NOTHING, [], diagnostics);
+  else createBody(change, undefined, diagnostics);
+  if (config.clone === null) {
+    diagnostics.error("Missing clone", "A new proxmox_cloned_vm needs clone. Only an imported one can do without.", [
+      "clone",
+    ]);
+  }
+  return plan;
+}
+
+export async function planExistingVm(
+  planning: Planning,
+  config: VmPlan,
+  prior: VmState,
+  memory: VmPrivate,
+): Promise<{ plan: VmPlan; replace: Path[] }> {
+  const { ownership, diagnostics, operation } = planning;
+  const plan = planUpdate(config, prior, memory, ownership);
+  if (plan.id !== prior.id) {
+    warnOfDestroy(prior, diagnostics);
+    return { plan, replace: [["id"]] };
+  }
+  if (deepEqual(plan, prior)) return { plan, replace: [] };
+
+  const subject = `VM ${prior.id}`;
+  if (prior.clone && plan.clone !== null && !isUnknown(plan.clone) && !deepEqual(plan.clone, prior.clone)) {
+    diagnostics.warning(
+      `A new clone leaves ${subject} as it is`,
+      "clone counts only when the VM is created. To rebuild the VM from it, use -replace.",
+      ["clone"],
+    );
+  }
+  const vm = operation && (await glance(operation, prior, memory));
+  if (vm !== undefined)
+    preview({ plan: withSecrets(plan, config), state: prior, ownership, subject }, vm, memory.debts, diagnostics);
+  return { plan, replace: [] };
+}
+
+/** The live VM feeds only warnings and errors, never a planned value. */
+async function glance(operation: Operation, prior: VmState, { marks }: VmPrivate): Promise<LiveVm | undefined> {
+  try {
+    const reading = await lookUp(operation, prior.id ?? 0, prior.current_node);
+    if (reading !== undefined) checkMarks(reading, marks);
+    return reading && { ...reading, isRunning: prior.status === "running" };
+  } catch (error) {
+    if (isPveError(error, "node_unreachable")) return undefined;
+    throw failure(`Unable to plan for VM ${prior.id}`, error);
+  }
+}
+
+/** A plan holds no write-only value, so they come from the configuration. */
+export function withSecrets(plan: VmPlan, config: VmPlan): VmPlan {
+  const { initialization } = plan;
+  const configured = isDefined(config.initialization) ? config.initialization.user_account : null;
+  if (!isDefined(initialization) || !isDefined(initialization.user_account) || !isDefined(configured)) return plan;
+  const user_account = { ...initialization.user_account, password_wo: configured.password_wo };
+  return { ...plan, initialization: { ...initialization, user_account } };
+}
+
+export function warnOfDestroy({ id, unused_disks }: VmState, diagnostics: Diagnostics): void {
+  if (unused_disks === null || unused_disks.length === 0) return;
+  const detail = `They are ${unused_disks.join(", ")}. To keep one, reassign it to another VM first.`;
+  diagnostics.warning(`Destroying VM ${id} frees its unused disks too`, detail);
+}

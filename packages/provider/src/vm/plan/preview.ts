@@ -1,0 +1,86 @@
+import { createDiagnostics, isDefined, type Diagnostics } from "@terramox/attribute";
+import { parseDrive } from "@terramox/vm-subblocks";
+import { distinct } from "../decide/findings.js";
+import { noteAttempt, noteEnd, PHASES } from "../decide/phases.js";
+import { createProgress, type Change, type Step, type WriteStep } from "../decide/step.js";
+import { applied, type LiveVm } from "../model/live.js";
+import type { Debt } from "../model/private.js";
+import { isLikelyPending } from "./restart.js";
+
+/** Walks the phases of a change without acting, and reports what they would refuse and what a user should know. */
+export function preview(change: Change, start: LiveVm, debts: readonly Debt[], diagnostics: Diagnostics): void {
+  const found = createDiagnostics();
+  const progress = createProgress(debts);
+  let vm = start;
+  for (const phase of PHASES) {
+    for (const step of phase({ ...change, vm, progress, diagnostics: found })) {
+      if (change.state !== null) describe(step, change, vm, found);
+      noteAttempt(progress, step, vm);
+      vm = imagine(step, vm);
+    }
+    noteEnd(progress, phase);
+    if (found.hasErrors) break;
+  }
+
+  const waiting = vm.changes.filter(({ key }) => vm.config[key] !== start.config[key]).map(({ key }) => key);
+  if (vm.isRunning && waiting.length > 0 && !found.hasErrors) {
+    const detail = `Proxmox will probably keep the change to ${waiting.join(", ")} pending until the VM restarts. Set reboot_after_update = true to have the provider restart it.`;
+    found.warning(`${change.subject} will need a restart`, detail);
+  }
+  for (const { severity, summary, detail, path } of distinct(found)) diagnostics[severity](summary, detail, path);
+}
+
+/** The VM as it will probably be after a step. */
+function imagine(step: Step, vm: LiveVm): LiveVm {
+  if (step.kind === "shut-down") return { ...vm, isRunning: false, current: vm.config, changes: [] };
+  if (step.kind === "migrate") return { ...vm, node: step.node };
+  if (step.kind !== "write") return vm;
+  const config = applied(vm.config, step.body);
+  const keys = [...step.body.values.keys(), ...step.body.deletes];
+  const changes = [
+    ...vm.changes.filter(({ key }) => !keys.includes(key)),
+    ...keys
+      .filter((key) => vm.isRunning && isLikelyPending(key, config[key], vm.current))
+      .map((key) => ({ key, current: vm.current[key], pending: config[key] })),
+  ];
+  const inEffect = Object.entries(config).filter(([key]) => !changes.some((change) => change.key === key));
+  const held = changes.flatMap(({ key, current }) => (current === undefined ? [] : [[key, current] as const]));
+  return { ...vm, config, changes, current: Object.fromEntries([...inEffect, ...held]) };
+}
+
+function describe(step: Step, change: Change, vm: LiveVm, diagnostics: Diagnostics): void {
+  const { subject } = change;
+  if (step.kind === "write") describeDisks(step, change, vm, diagnostics);
+  if (step.kind === "shut-down" && step.forRestart) {
+    const keys = vm.changes.map(({ key }) => key).join(", ");
+    const detail = `reboot_after_update is set, and the change to ${keys} probably needs a restart. There is none if Proxmox has nothing pending.`;
+    diagnostics.warning(`${subject} will be restarted`, detail);
+  }
+}
+
+function describeDisks(step: WriteStep, { plan, subject }: Change, vm: LiveVm, diagnostics: Diagnostics): void {
+  for (const slot of [...step.body.deletes, ...step.body.values.keys()]) {
+    const drive = parseDrive(slot, vm.config[slot]);
+    if (drive?.kind !== "disk" || parseDrive(slot, step.body.values.get(slot))?.file === drive.file) continue;
+    const path = step.origins.get(slot);
+    const disks = Object.entries(isDefined(plan.disk) ? plan.disk : {});
+    const [heir] = disks.find(([, disk]) => isDefined(disk) && disk.existing_volume === drive.file) ?? [];
+
+    if (step.purpose === "free") {
+      diagnostics.warning(
+        `The data on ${slot} of ${subject} will be deleted`,
+        `delete_removed_disks is set, so ${drive.file} is freed.`,
+        path,
+      );
+    } else if (heir === undefined) {
+      const detail =
+        drive.ownerId === vm.id
+          ? `${drive.file} is kept with its data, and listed in unused_disks until the VM is destroyed. To free a removed disk instead, set delete_removed_disks = true.`
+          : `${drive.file} does not belong to this VM, and is kept with its data.`;
+      diagnostics.warning(`${slot} of ${subject} will be detached`, detail, path);
+    } else if (!isDefined(plan.boot_order) && vm.config.boot?.split(/[=;,]/).includes(slot)) {
+      const detail = `Proxmox takes ${slot} out of the boot order, and does not put ${heir} in. Set boot_order.`;
+      diagnostics.warning(`${subject} will not boot from ${heir}`, detail, path);
+    }
+  }
+}

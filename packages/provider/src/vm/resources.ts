@@ -1,0 +1,21 @@
+import { provider } from "../connection/index.js";
+import { cloneAttributes, vmAttributes } from "./model/schema.js";
+import { defineVm } from "./resource.js";
+
+export const vmResource = () =>
+  provider.resource(
+    defineVm(
+      "full",
+      vmAttributes(),
+      "A virtual machine that the configuration describes in full: what the VM has and the configuration lacks is removed.",
+    ),
+  );
+
+export const clonedVmResource = () =>
+  provider.resource(
+    defineVm(
+      "opt-in",
+      { ...vmAttributes(), ...cloneAttributes() },
+      "A copy of a template or of another VM. Only what the configuration names is managed; the rest is inherited and never touched.",
+    ),
+  );

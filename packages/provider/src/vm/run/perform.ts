@@ -1,0 +1,78 @@
+import { isPveError, type TaskResult } from "@terramox/pve-client";
+import { ConfigBody } from "@terramox/pve-client/config";
+import { parseDrive } from "@terramox/vm-subblocks";
+import type { Operation } from "../cluster/operation.js";
+import type { Step, WriteStep } from "../decide/step.js";
+import type { LiveVm } from "../model/live.js";
+import { migrate } from "./migrate.js";
+import { graceSeconds, shutDown, start } from "./power.js";
+
+const SHUTDOWN_SECONDS = 60;
+
+/** Makes one attempt at a step. Whatever changes the config carries the digest of the reading it was decided on. */
+export async function perform(
+  operation: Operation,
+  step: Step,
+  live: LiveVm,
+  limitMs: number | undefined,
+): Promise<TaskResult | void> {
+  const { client, signal } = operation;
+  const vm = client.vm(live.node, live.id);
+  const guarded = { digest: live.digest, signal };
+  switch (step.kind) {
+    case "write":
+      return writeConfig(operation, step, live);
+    case "park":
+      return vm.update(new ConfigBody(), { ...guarded, revert: [step.slot] });
+    case "resize":
+      return vm.resize(step.slot, step.bytes, guarded);
+    case "move":
+      return vm.moveDisk(step.slot, { ...guarded, storage: step.storage, format: step.format, deleteSource: true });
+    case "migrate":
+      return migrate(operation, live, step.node, step.storages);
+    case "shut-down":
+      return shutDown(operation, live, graceSeconds(live, SHUTDOWN_SECONDS, limitMs));
+    case "start":
+      return start(operation, live);
+    case "regenerate-cloud-init":
+      return vm.regenerateCloudInit({ signal });
+    case "convert-to-template":
+      return vm.convertToTemplate({ signal });
+    case "pool":
+      return changePool(operation, live.id, step.from, step.to);
+  }
+}
+
+async function writeConfig(
+  { client, signal, diagnostics }: Operation,
+  step: WriteStep,
+  live: LiveVm,
+): Promise<TaskResult | void> {
+  const vm = client.vm(live.node, live.id);
+  const options = { digest: live.digest, force: step.purpose === "free", signal };
+  // A plain request is cut off after 30 s, which is too short to make or wipe a volume.
+  const isSlow =
+    options.force ||
+    [...step.body.values].some(([key, line]) => /:([\d.]+|cloudinit)$/.test(parseDrive(key, line)?.file ?? ""));
+  try {
+    return await (isSlow ? vm.updateInTask(step.body, options) : vm.update(step.body, options));
+  } catch (error) {
+    if (!isPveError(error, "hotplug_failed")) throw error;
+    const [key = ""] = Object.keys(error.parameters);
+    const detail = `${Object.values(error.parameters).join("\n") || error.reason}\n\nThe change stays pending until the VM restarts.`;
+    diagnostics.warning(
+      `VM ${live.id} could not change ${key || "a device"} while it runs`,
+      detail,
+      step.origins.get(key),
+    );
+  }
+}
+
+async function changePool({ client, signal }: Operation, id: number, from: string | null, to: string): Promise<void> {
+  try {
+    if (to !== "") await client.cluster.addToPool(to, id, { allowMove: from !== null, signal });
+    else if (from !== null) await client.cluster.removeFromPool(from, id, { signal });
+  } catch (error) {
+    if (!isPveError(error) || !/is (already|not) a pool member/.test(error.reason)) throw error;
+  }
+}

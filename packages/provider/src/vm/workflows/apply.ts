@@ -1,0 +1,105 @@
+import { isUnknown, parseDuration } from "@terramox/attribute";
+import type { Ownership } from "@terramox/vm-subblocks";
+import { find, withStatus } from "../cluster/locate.js";
+import { failure, type Operation } from "../cluster/operation.js";
+import { createProgress, type Change } from "../decide/step.js";
+import { lastSeen, type Addresses } from "../model/addresses.js";
+import { resolveUnknowns } from "../model/blocks.js";
+import type { LiveVm } from "../model/live.js";
+import { loadPrivate, marksOf, storePrivate, type VmPrivateState } from "../model/private.js";
+import { DEFAULT_TIMEOUTS, type VmPlan, type VmState } from "../model/schema.js";
+import { toState } from "../model/state.js";
+import { readAddresses, waitForGuest } from "../run/guest.js";
+import { Runner } from "../run/runner.js";
+import { checkSources } from "./preflight.js";
+
+/** How long a failed or stopped apply may still take to see what it left. */
+const LAST_LOOK_MS = 5000;
+
+/** One create or update. */
+export interface Apply extends Operation {
+  /** With its write-only values. */
+  readonly plan: VmPlan;
+  readonly ownership: Ownership;
+  readonly privateState: VmPrivateState;
+  /** Sets the state that Terraform keeps if the apply fails. */
+  readonly save: (state: VmState) => void;
+}
+
+export function limitOf(
+  { timeouts }: Pick<VmState, "timeouts">,
+  operation: keyof typeof DEFAULT_TIMEOUTS,
+): number | undefined {
+  return parseDuration(timeouts?.[operation] ?? DEFAULT_TIMEOUTS[operation]);
+}
+
+export async function update(apply: Apply, prior: VmState): Promise<VmState> {
+  const subject = `VM ${prior.id}`;
+  try {
+    const { marks, debts } = loadPrivate(apply.privateState);
+    const vm = await withStatus(apply, await find(apply, prior.id ?? 0, prior.current_node, marks));
+    const change = { plan: apply.plan, state: prior, ownership: apply.ownership, subject };
+    const planned = resolveUnknowns<VmState>(apply.plan, null);
+    await checkSources(apply, planned, prior);
+    return await converge(
+      apply,
+      change,
+      new Runner(apply, change, vm, createProgress(debts), limitOf(planned, "update")),
+    );
+  } catch (error) {
+    throw failure(`Unable to update ${subject}`, error);
+  }
+}
+
+/** Runs a change and reads it back. If it fails, the state that is saved shows what the VM has, so the next plan shows the rest. */
+export async function converge(apply: Apply, { plan, state }: Change, runner: Runner): Promise<VmState> {
+  const { ownership, privateState } = apply;
+  const { progress } = runner;
+  const planned = resolveUnknowns<VmState>(plan, null);
+
+  function record(vm: LiveVm, addresses: Addresses): VmState {
+    const pool = (state === null || progress.changedPool ? planned : state).pool_id || null;
+    storePrivate(privateState, vm, progress.debts);
+    if (progress.isWritten) privateState.set("node_name", planned.node_name);
+    // What Proxmox cannot tell us, such as a password, counts as done only once it has been written.
+    return toState({ vm, pool, addresses }, progress.isWritten ? planned : (state ?? planned), ownership);
+  }
+
+  try {
+    await runner.run();
+    runner.checkVolumes();
+  } catch (error) {
+    const vm = await lastLook(apply, runner.vm);
+    apply.save(record(vm, lastSeen(vm.config, vm.isRunning ? state : null)));
+    throw error;
+  } finally {
+    apply.directory.forget();
+  }
+
+  const { vm } = runner;
+  warnOfPending(apply, vm, state);
+  const awaited =
+    progress.started && planned.wait_for !== null ? await waitForGuest(apply, vm, planned.wait_for) : undefined;
+  // A guest that has only just been started has no agent to ask yet.
+  const isWorthAsking = isUnknown(plan.ipv4_addresses) && (!progress.started || planned.wait_for?.cloud_init === true);
+  const addresses = awaited ?? (isWorthAsking ? await readAddresses(apply, vm, state) : lastSeen(vm.config, state));
+  return resolveUnknowns<VmState>(plan, record(vm, addresses));
+}
+
+async function lastLook(operation: Operation, vm: LiveVm): Promise<LiveVm> {
+  const brief = { ...operation, signal: AbortSignal.timeout(LAST_LOOK_MS) };
+  try {
+    return await withStatus(brief, await find(brief, vm.id, vm.node, marksOf(vm)));
+  } catch {
+    return vm;
+  }
+}
+
+function warnOfPending({ diagnostics, plan }: Apply, vm: LiveVm, state: VmState | null): void {
+  if (!vm.isRunning || vm.changes.length === 0 || state === null || !isUnknown(plan.pending_changes)) return;
+  const keys = vm.changes.map(({ key }) => key).join(", ");
+  diagnostics.warning(
+    `VM ${vm.id} has changes that wait for a restart`,
+    `Pending: ${keys}. They take effect when Proxmox next stops or starts the VM; a reboot from inside the guest is not enough.`,
+  );
+}

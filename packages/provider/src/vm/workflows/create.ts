@@ -1,0 +1,70 @@
+import { createDiagnostics, isDefined } from "@terramox/attribute";
+import { failure } from "../cluster/operation.js";
+import { withGrace } from "../cluster/patience.js";
+import { createBody } from "../decide/body.js";
+import { throwErrors } from "../decide/findings.js";
+import { unprotect } from "../decide/settings.js";
+import { createProgress, type Change } from "../decide/step.js";
+import { resolveUnknowns } from "../model/blocks.js";
+import { storePrivate } from "../model/private.js";
+import type { VmPlan, VmState } from "../model/schema.js";
+import { Runner } from "../run/runner.js";
+import { converge, limitOf, type Apply } from "./apply.js";
+import { bringIntoBeing, type Origin } from "./birth.js";
+import { cloneOrigin } from "./clone.js";
+import { checkSources } from "./preflight.js";
+
+/** Keys that Proxmox stores exactly as they were sent. */
+const TELLING_KEYS = ["name", "cores", "sockets", "memory", "ostype", "bios", "scsihw", "cpu", "ciuser", "ipconfig0"];
+
+/** A VM that has no ID yet, as a message names it. */
+export function subjectOf({ id, name }: VmPlan): string {
+  return isDefined(id) ? `VM ${id}` : isDefined(name) ? `VM ${name}` : "the new VM";
+}
+
+/** Makes the VM, empty-handed or as a clone, and then treats it like any other whose config differs from the plan. */
+export async function create(apply: Apply): Promise<VmState> {
+  const { plan, ownership, privateState } = apply;
+  const planned = resolveUnknowns<VmState>(plan, null);
+  const unborn: Change = { plan, state: null, ownership, subject: subjectOf(plan) };
+  const progress = createProgress();
+  let { subject } = unborn;
+  try {
+    await checkSources(apply, planned);
+    const origin = planned.clone
+      ? await cloneOrigin(apply, unborn, planned, planned.clone)
+      : blankOrigin(apply, unborn, planned);
+    progress.sentPassword = !planned.clone;
+
+    const reading = await bringIntoBeing(apply, planned.id ?? undefined, origin, (id, birth) => {
+      privateState.set("birth", birth);
+      apply.save({ ...planned, id });
+    });
+    subject = `VM ${reading.id}`;
+    const change = { ...unborn, subject };
+    const born = { ...reading, isRunning: false };
+    storePrivate(privateState, born, []);
+    // Even on Ctrl-C: a tainted clone that kept its template's protection could not be replaced.
+    const vm = await withGrace(apply.signal, (signal) =>
+      new Runner({ ...apply, signal }, change, born, progress, undefined).run([unprotect]),
+    );
+    return await converge(apply, change, new Runner(apply, change, vm, progress, limitOf(planned, "create")));
+  } catch (error) {
+    throw failure(`Unable to create ${subject}`, error, createBody(unborn, undefined, createDiagnostics()).origins);
+  }
+}
+
+function blankOrigin({ client }: Apply, change: Change, { node_name: node, pool_id }: VmState): Origin {
+  const found = createDiagnostics();
+  const { body } = createBody(change, {}, found);
+  throwErrors(found);
+  // A token that is limited to a pool has no right to tag a VM before it is a member.
+  if (pool_id) body.omit("tags");
+  return {
+    looks: Object.fromEntries(TELLING_KEYS.map((key) => [key, body.values.get(key) ?? ""])),
+    make: async (id, options) => ({
+      node,
+      task: await client.vm(node, id).create(body, { ...options, pool: pool_id || undefined }),
+    }),
+  };
+}

@@ -1,0 +1,131 @@
+import { ProviderError } from "@terramox/framework";
+import { isPveError } from "@terramox/pve-client";
+import { parseVolumeId } from "@terramox/pve-client/config";
+import { checkMarks, locate, lockedBy, settle } from "../cluster/locate.js";
+import { failure, type Operation } from "../cluster/operation.js";
+import { Patience } from "../cluster/patience.js";
+import { drivesOf, isOn, unusedVolumes, type Reading } from "../model/live.js";
+import { bearsMarks, marksOf, type Marks, type VmPrivate } from "../model/private.js";
+import type { VmState } from "../model/schema.js";
+import { graceSeconds, shutDown, stop } from "../run/power.js";
+import { Retry } from "../run/retry.js";
+import { limitOf } from "./apply.js";
+import { identify } from "./birth.js";
+
+const SHUTDOWN_SECONDS = 30;
+
+/** Returns only once the VM is gone. */
+export async function destroy(operation: Operation, prior: VmState, memory: VmPrivate): Promise<void> {
+  const id = prior.id ?? 0;
+  const { signal } = operation;
+  const [retry, patience] = [new Retry(signal), new Patience(signal)];
+  // Terraform withholds the private state when it replaces a tainted object.
+  let marks: Marks =
+    (memory.marks.uuid ?? memory.marks.vmgenid)
+      ? memory.marks
+      : { vmgenid: prior.vmgenid?.includes("-") ? prior.vmgenid.toLowerCase() : undefined };
+  let { birth } = memory;
+  let mayBeGone = false;
+
+  try {
+    for (;;) {
+      const vm =
+        birth === undefined ? await locate(operation, id, prior.current_node) : await identify(operation, id, birth);
+      if (vm === "unfinished") await patience.wait(`VM ${id} is still being made.`);
+      // After a lost answer, a VM that has taken the ID since proves that ours is gone.
+      else if (vm === undefined || (mayBeGone && !bearsMarks(vm, marks))) return;
+      else {
+        checkMarks(vm, marks);
+        [marks, birth] = [marksOf(vm), undefined];
+        if (vm.config.lock !== undefined && vm.config.lock !== "suspended") await patience.wait(lockedBy(vm));
+        else {
+          try {
+            return await remove(operation, vm, prior);
+          } catch (error) {
+            await retry.after(error, isPveError(error, "vm_running"));
+            mayBeGone ||= isPveError(error, "outcome_unknown", "vm_not_found");
+            if (isPveError(error, "outcome_unknown")) await settle(operation, vm.node, id);
+          }
+        }
+      }
+    }
+  } catch (error) {
+    throw failure(`Unable to destroy VM ${id}`, error);
+  } finally {
+    operation.directory.forget();
+  }
+}
+
+/** Whatever would make the destroy fail is checked before the VM is stopped for it. */
+async function remove(operation: Operation, live: Reading, prior: VmState): Promise<void> {
+  const { client, signal, diagnostics } = operation;
+  const vm = client.vm(live.node, live.id);
+  const purge = prior.purge_on_destroy ?? true;
+  if (isOn(live.config, "protection"))
+    throw refusal(live, "It is protected. Set protection = false and apply that first.");
+  await checkUnusedDisks(operation, live);
+  const { status, ha } = await vm.status({ signal });
+  if (ha.isManaged && !purge)
+    throw refusal(live, "It is an HA resource. Take it out of HA first, or set purge_on_destroy = true.");
+
+  if (status === "running") {
+    if (prior.stop_on_destroy === true) await stop(operation, live, ha.isManaged);
+    else {
+      await shutDown(operation, live, graceSeconds(live, SHUTDOWN_SECONDS, limitOf(prior, "delete"))).catch(
+        (error: unknown) => {
+          // Another shutdown that the guest ignores holds the VM's lock.
+          if (!isPveError(error, "lock_timeout", "task_failed")) throw error;
+          return stop(operation, live, ha.isManaged);
+        },
+      );
+    }
+    // A shutdown takes long enough for the ID to change hands, and a destroy has no digest.
+    const stopped = await locate(operation, live.id, live.node);
+    if (stopped === undefined) return;
+    checkMarks(stopped, marksOf(live));
+  }
+
+  const { warnings } = await vm.destroy({
+    purge,
+    destroyUnreferencedDisks: prior.delete_unreferenced_disks_on_destroy ?? false,
+    signal,
+  });
+  if (warnings.length > 0) diagnostics.warning(`Proxmox warned when it destroyed VM ${live.id}`, warnings.join("\n"));
+}
+
+function refusal({ id }: Reading, detail: string): ProviderError {
+  return new ProviderError(`Unable to destroy VM ${id}`, { detail });
+}
+
+/** Proxmox frees a VM's unused disks with it, even one that another VM has attached. */
+async function checkUnusedDisks({ client, signal }: Operation, vm: Reading): Promise<void> {
+  const unused = new Set(unusedVolumes(vm.config));
+  if (unused.size === 0) return;
+  const storages = await client.node(vm.node).storages({ signal });
+  const isLocal = (volume: string): boolean => {
+    const id = parseVolumeId(volume);
+    return storages.some((storage) => id?.kind === "volume" && storage.id === id.storage && !storage.isShared);
+  };
+  const others = (await client.cluster.guests({ signal })).filter(
+    ({ type, vmid, node }) => type === "qemu" && vmid !== vm.id && (node === vm.node || ![...unused].every(isLocal)),
+  );
+  await Promise.all(
+    others.map(async ({ vmid, node }) => {
+      const other = await client
+        .vm(node, vmid)
+        .pending({ signal })
+        .catch((error: unknown) => {
+          if (!isPveError(error, "vm_not_found")) throw error;
+        });
+      const [slot, drive] =
+        [...drivesOf(other?.config ?? {}), ...drivesOf(other?.current ?? {})].find(([, { file }]) =>
+          unused.has(file),
+        ) ?? [];
+      if (drive !== undefined)
+        throw refusal(
+          vm,
+          `That would free its unused disk ${drive.file}, which VM ${vmid} uses as ${slot}. Detach it there first, or move it to that VM.`,
+        );
+    }),
+  );
+}
