@@ -3,6 +3,7 @@ import { spawn, spawnSync } from "node:child_process";
 import { X509Certificate } from "node:crypto";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readdirSync } from "node:fs";
+import { createServer, type AddressInfo } from "node:net";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { describe, expect, onTestFinished, test } from "vitest";
@@ -61,6 +62,16 @@ describe("the handshake", () => {
     const directory = join(temporaryDirectory(), name);
     mkdirSync(directory);
     const { handshake } = await start({ TMPDIR: directory });
+    expect(await connect(toTarget(handshake))(schemaPath)).toMatchObject({ code: status.OK });
+  });
+
+  test("names the first free port on Windows", async () => {
+    const taken = createServer().listen(0, "127.0.0.1");
+    onTestFinished(() => void taken.close());
+    await once(taken, "listening");
+    const { port } = taken.address() as AddressInfo;
+    const { handshake } = await start({ AS_WINDOWS: "1", PLUGIN_MIN_PORT: `${port}`, PLUGIN_MAX_PORT: "65535" });
+    expect(Number(handshake.address.replace("127.0.0.1:", ""))).toBeGreaterThan(port);
     expect(await connect(toTarget(handshake))(schemaPath)).toMatchObject({ code: status.OK });
   });
 

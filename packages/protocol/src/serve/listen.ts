@@ -1,13 +1,13 @@
 import { Server, ServerCredentials } from "@grpc/grpc-js";
-import { rmdirSync, unlinkSync } from "node:fs";
-import { join } from "node:path";
+import { createServer, type Socket } from "node:net";
 import type { ProviderServer } from "../server/provider-server.js";
 import { createCertificate } from "../transport/certificate.js";
-import { toTarget, type Endpoint, type Handshake } from "../transport/handshake.js";
+import type { Handshake } from "../transport/handshake.js";
 import { asBytes, grpcOptions, healthPath, shutdownPath } from "../transport/options.js";
-import { createSocketDirectory } from "../transport/socket-directory.js";
 import { loadProtocol, type ProtocolVersion } from "../wire/protocol.js";
+import { bind } from "./bind.js";
 import { registerProvider } from "./handlers.js";
+import { createMutualTlsServer } from "./mutual-tls.js";
 
 export interface ListenOptions {
   readonly version: ProtocolVersion;
@@ -23,7 +23,7 @@ export interface Listener {
 
 const serving = Buffer.of(0x08, 0x01);
 
-/** Starts a gRPC server for the provider. Its socket is removed on `close`, or when the process exits. */
+/** Starts a gRPC server for the provider. */
 export async function listen(provider: ProviderServer, options: ListenOptions): Promise<Listener> {
   const { version, clientCertificate, onShutdown } = options;
   const grpc = new Server(grpcOptions);
@@ -31,58 +31,17 @@ export async function listen(provider: ProviderServer, options: ListenOptions): 
   answerWith(grpc, healthPath, serving);
   answerWith(grpc, shutdownPath, Buffer.alloc(0), onShutdown);
 
-  const own = clientCertificate ? createCertificate() : undefined;
-  const credentials =
-    own && clientCertificate
-      ? ServerCredentials.createSsl(
-          Buffer.from(clientCertificate),
-          [{ private_key: own.privateKey, cert_chain: own.pem }],
-          true,
-        )
-      : ServerCredentials.createInsecure();
-  const bind = (endpoint: Endpoint): Promise<number> =>
-    new Promise((resolve, reject) => {
-      grpc.bindAsync(toTarget(endpoint), credentials, (error, port) => (error ? reject(error) : resolve(port)));
-    });
-
-  const directory = createSocketDirectory();
-  const removeSocket = (): void => {
-    if (directory === undefined) return;
-    attempt(() => unlinkSync(join(directory, "socket")));
-    attempt(() => rmdirSync(directory));
+  const injector = grpc.createConnectionInjector(ServerCredentials.createInsecure());
+  const accept = (socket: Socket): void => injector.injectConnection(socket.setNoDelay());
+  const tls = clientCertificate ? { own: createCertificate(), client: clientCertificate } : undefined;
+  const bound = await bind(tls ? createMutualTlsServer(tls.own, tls.client, accept) : createServer(accept));
+  return {
+    handshake: { ...bound.endpoint, version, certificate: tls?.own.der },
+    close() {
+      grpc.forceShutdown();
+      bound.close();
+    },
   };
-  process.once("exit", removeSocket);
-  const close = (): void => {
-    grpc.forceShutdown();
-    process.off("exit", removeSocket);
-    removeSocket();
-  };
-  const endpoint = (await bindSocket(bind, directory)) ?? (await bindPort(bind));
-  return { handshake: { ...endpoint, version, certificate: own?.der }, close };
-}
-
-type Bind = (endpoint: Endpoint) => Promise<number>;
-
-/** Some file systems, such as those shared into a virtual machine, cannot hold a socket. */
-async function bindSocket(bind: Bind, directory: string | undefined): Promise<Endpoint | undefined> {
-  if (directory === undefined) return undefined;
-  const endpoint = { network: "unix", address: join(directory, "socket") } as const;
-  return bind(endpoint).then(
-    () => endpoint,
-    () => undefined,
-  );
-}
-
-async function bindPort(bind: Bind): Promise<Endpoint> {
-  const [first, last] = [Number(process.env.PLUGIN_MIN_PORT) || 0, Number(process.env.PLUGIN_MAX_PORT) || 0];
-  for (let port = first; ; port++) {
-    try {
-      return { network: "tcp", address: `127.0.0.1:${await bind({ network: "tcp", address: `127.0.0.1:${port}` })}` };
-    } catch (cause) {
-      if (port >= last)
-        throw new Error(`Cannot listen on a socket, nor on a port from ${first} to ${last}.`, { cause });
-    }
-  }
 }
 
 function answerWith(grpc: Server, path: string, response: Buffer, then?: () => void): void {
@@ -91,12 +50,4 @@ function answerWith(grpc: Server, path: string, response: Buffer, then?: () => v
     if (then) setImmediate(then);
   };
   grpc.register(path, handler, asBytes, asBytes, "unary");
-}
-
-function attempt(cleanUp: () => void): void {
-  try {
-    cleanUp();
-  } catch {
-    // It is gone already.
-  }
 }

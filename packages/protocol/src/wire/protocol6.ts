@@ -156,12 +156,13 @@ type Chunks = AsyncIterable<RpcRequest<"writeStateBytes">>;
 
 /** A stream that its client cancels can seem to end normally. Half a state must not be stored as the whole. */
 async function* whole(chunks: Chunks): Chunks {
-  let [received, announced] = [0, 0];
+  let received = 0;
+  let announced: number | undefined;
   for await (const chunk of chunks) {
     received += chunk.bytes.length;
-    announced = Math.max(announced, chunk.totalLength);
+    announced = Math.max(announced ?? 0, chunk.totalLength);
     yield chunk;
   }
-  if (received < announced)
-    throw new RpcError("dataLoss", `The state broke off after ${received} of ${announced} bytes.`);
+  if (announced === undefined || received < announced)
+    throw new RpcError("dataLoss", `The state broke off after ${received} bytes.`);
 }

@@ -70,6 +70,7 @@ const server: ProviderServer = {
   stopProvider: async () => (stopped.abort(), {}),
 };
 
+if (process.env.AS_WINDOWS) Object.defineProperty(process, "platform", { value: "win32" });
 if (process.env.STUBBORN) process.exit = (() => {}) as never;
 void serve(server, {
   protocols: process.env.PROTOCOL === "5" ? [5] : process.env.PROTOCOL === "6" ? [6] : undefined,

@@ -1,0 +1,33 @@
+import type { Server, Socket } from "node:net";
+import { createServer } from "node:tls";
+import type { Certificate } from "../transport/certificate.js";
+
+/**
+ * A TLS server that passes on only the connections of whoever holds the key of the client's certificate (PEM).
+ *
+ * TLS proves that the peer holds the key of the certificate that it shows, and we compare that certificate byte for
+ * byte. Naming it as a trusted root would do too, but makes Node 20 parse all its public roots first, at every launch.
+ */
+export function createMutualTlsServer(
+  own: Certificate,
+  client: string,
+  onConnection: (socket: Socket) => void,
+): Server {
+  const expected = Buffer.from(/-----BEGIN CERTIFICATE-----([^-]*)/.exec(client)?.[1] ?? "", "base64");
+  if (expected.length === 0) throw new Error("PLUGIN_CLIENT_CERT does not hold a certificate in PEM format.");
+  return createServer(
+    {
+      key: own.privateKey,
+      cert: own.pem,
+      minVersion: "TLSv1.2",
+      ALPNProtocols: ["h2"],
+      requestCert: true,
+      ca: [],
+      rejectUnauthorized: false,
+    },
+    (socket) => {
+      if (socket.getPeerX509Certificate()?.raw.equals(expected)) onConnection(socket);
+      else socket.destroy();
+    },
+  );
+}
