@@ -1,6 +1,7 @@
 import { aclRoutes } from "../access/acl-routes.js";
 import { loginRoutes } from "../access/login-routes.js";
 import { poolRoutes } from "../access/pool-routes.js";
+import { userRoutes } from "../access/user-routes.js";
 import { clusterRoutes } from "../cluster/cluster-routes.js";
 import { nodeRoutes } from "../cluster/node-routes.js";
 import { optionRoutes } from "../cluster/option-routes.js";
@@ -20,6 +21,7 @@ export const routes: readonly Route[] = [
   ...loginRoutes,
   ...aclRoutes,
   ...poolRoutes,
+  ...userRoutes,
   ...clusterRoutes,
   ...nodeRoutes,
   ...optionRoutes,

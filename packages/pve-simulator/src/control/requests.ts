@@ -76,7 +76,6 @@ export class RequestControl implements Requests {
 
   /** Logs what passes through to `next`. */
   logging(next: Handler): Handler {
-    if (!this.keepsLog) return next;
     return async (request) => {
       const entry: LoggedRequest = {
         ...seen(request),
@@ -85,7 +84,7 @@ export class RequestControl implements Requests {
         startedAt: this.clock.now(),
         endedAt: undefined,
       };
-      this.#log.push(entry);
+      if (this.keepsLog) this.#log.push(entry);
       this.pending++;
       const answer = await next(request);
       this.pending--;

@@ -76,7 +76,7 @@ class Round {
     if (!this.#vm?.running) return true;
     if (timeout === 0) await this.#task("qmstop", stopVm);
     else await this.#task("qmshutdown", (vm, worker) => shutdownVm(vm, worker, { timeout, force: true }));
-    return !this.#vm.running;
+    return this.cluster.guests.get(this.vmid)?.process === undefined;
   }
 
   async #move(target: Node): Promise<void> {

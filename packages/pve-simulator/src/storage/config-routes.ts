@@ -1,9 +1,9 @@
 import { needs, needsAny, route, type Context } from "../api/route.js";
 import type { Cluster } from "../cluster/cluster.js";
 import { digestOf } from "../core/digest.js";
-import { failParameters, withPrefix } from "../core/errors.js";
+import { fail, failParameters, withPrefix } from "../core/errors.js";
 import { listOf, nodeName, nodeParam, splitList, storageId } from "../schema/formats.js";
-import { flag, text } from "../schema/schema.js";
+import { flag, required, text } from "../schema/schema.js";
 import { capacity } from "./capacity.js";
 import { contentType, isContentType, storageParam, storageParams } from "./params.js";
 import type { StorageDefinition } from "./volume.js";
@@ -25,6 +25,41 @@ export const storageConfigRoutes = [
     permission: needs("/storage/{storage}", "Datastore.Allocate"),
     params: { storage: storageParam },
     handle: ({ cluster, params }) => configuration(cluster, cluster.storages.config(params.storage)),
+  }),
+  route("POST /storage", {
+    permission: needs("/storage", "Datastore.Allocate"),
+    params: {
+      storage: storageParam,
+      type: required({ enum: types }),
+      content: { format: listOf(contentType) },
+      nodes: { format: listOf(nodeName) },
+      shared: flag,
+      disable: flag,
+      path: text,
+      vgname: text,
+      thinpool: text,
+      pool: text,
+    },
+    handle({
+      cluster: { storages },
+      params: { storage: id, type, path, shared, disable, nodes, content = "images,rootdir" },
+    }) {
+      if (type !== "dir" && type !== "lvmthin" && type !== "zfspool")
+        fail(`the simulator has no storage of type '${type}'`);
+      if (type === "dir" && path === undefined) fail("missing value for required option 'path'");
+      if (storages.has(id)) fail(`create storage failed: storage ID '${id}' already defined`);
+      const on = nodes ? splitList(nodes) : undefined;
+      storages.define({
+        id,
+        type,
+        path,
+        shared,
+        disable,
+        nodes: on,
+        content: splitList(content).filter(isContentType),
+      });
+      return { storage: id, type };
+    },
   }),
   route("PUT /storage/{storage}", {
     permission: needs("/storage", "Datastore.Allocate"),
@@ -76,6 +111,11 @@ export const storageConfigRoutes = [
           ...(here.isEnabled(storage.id) && params.format && formats(cluster, storage)),
         }));
     },
+  }),
+  route("GET /nodes/{node}/storage/{storage}", {
+    permission: needsAny("/storage/{storage}", ...toSee),
+    params: storageParams,
+    handle: () => ["content", "download-url", "status", "upload"].map((subdir) => ({ subdir })),
   }),
   route("GET /nodes/{node}/storage/{storage}/status", {
     permission: needsAny("/storage/{storage}", ...toSee),

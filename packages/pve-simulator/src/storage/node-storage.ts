@@ -108,7 +108,9 @@ export class NodeStorage {
     return this.#rename(volume, owner, this.#freeName(volume.storage, owner, volume.format));
   }
 
-  resize(volid: string, size: number): Volume {
+  /** Pads to whole KiB, before the storage rounds as it does for a new image. */
+  resize(volid: string, bytes: number): Volume {
+    const size = roundUp(bytes, 1024);
     const volume = this.activate(volid);
     const { type } = this.storages.config(volume.storage);
     if (volume.format !== "raw" && volume.format !== "qcow2") fail("can't resize this image format");

@@ -3,7 +3,7 @@ import type { Cluster } from "../../src/cluster/cluster.js";
 import type { Simulator } from "../../src/index.js";
 import { startCluster } from "../../src/simulator.js";
 import { needsTwoNodes, type Recording, type Step } from "./recording.js";
-import { serveWeb } from "./web-server.js";
+import { serveWeb, type WebServer } from "./web-server.js";
 import { Wire, type Answer } from "./wire.js";
 
 /** Beyond this much simulated time, a wait is taken to be endless. */
@@ -18,7 +18,7 @@ export class Session {
   private constructor(
     readonly simulator: Simulator,
     readonly cluster: Cluster,
-    private readonly stopWeb: (() => void) | undefined,
+    private readonly web: WebServer | undefined,
   ) {
     this.#wire = new Wire(simulator.caCertificate);
   }
@@ -49,11 +49,10 @@ export class Session {
     return answer;
   }
 
-  /** Lets time pass, and then gives a download that this released the real time it needs. */
   async pass(ms: number): Promise<void> {
-    if (this.#isDownloading()) await delay(50);
+    await this.#settleDownloads();
     await this.simulator.clock.advance(ms);
-    for (let waited = 0; this.#isDownloading() && waited < 20; waited++) await delay(10);
+    await this.#settleDownloads();
   }
 
   async passUntil(done: () => boolean): Promise<void> {
@@ -75,12 +74,14 @@ export class Session {
 
   async close(): Promise<void> {
     this.#wire.close();
-    this.stopWeb?.();
+    this.web?.stop();
     await this.simulator.close();
   }
 
-  #isDownloading(): boolean {
-    return [...this.cluster.tasks.running].some(({ identity }) => identity.type === "download");
+  /** Gives downloads the real time they need to end, or to get to where the web server holds them back. */
+  async #settleDownloads(): Promise<void> {
+    const downloads = () => [...this.cluster.tasks.running].filter(({ identity }) => identity.type === "download");
+    while (downloads().length > (this.web?.held() ?? 0)) await delay(5);
   }
 
   #credentials(caller: string): Record<string, string> {

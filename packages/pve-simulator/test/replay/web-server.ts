@@ -13,8 +13,15 @@ async function portOf(server: Server): Promise<number> {
   return (server.address() as AddressInfo).port;
 }
 
-/** Serves `fixture-web.json` on free ports, and maps the recorded origins onto them. Returns the function that stops it. */
-export async function serveWeb(simulator: Simulator): Promise<() => void> {
+export interface WebServer {
+  /** How many answers wait for the simulator's clock. */
+  held(): number;
+  stop(): void;
+}
+
+/** Serves `fixture-web.json` on free ports, and maps the recorded origins onto them. */
+export async function serveWeb(simulator: Simulator): Promise<WebServer> {
+  let held = 0;
   const answer: RequestListener = ({ method, url = "" }, response) => {
     const [path = ""] = url.split("?");
     if (path === "/redirect") return void response.writeHead(302, { Location: "/a.iso" }).end();
@@ -28,7 +35,11 @@ export async function serveWeb(simulator: Simulator): Promise<() => void> {
       ...(path === "/named" && { "Content-Disposition": 'attachment; filename="other.iso"' }),
     });
     response.flushHeaders();
-    void simulator.clock.sleep(path === "/slow.iso" ? 4000 : 0).then(() => response.end(bytes));
+    held++;
+    void simulator.clock.sleep(path === "/slow.iso" ? 4000 : 0).then(() => {
+      held--;
+      response.end(bytes);
+    });
   };
   const plain = createServer(answer);
   const secure = createTlsServer(createCredentials({ loopback: false }), answer);
@@ -36,5 +47,8 @@ export async function serveWeb(simulator: Simulator): Promise<() => void> {
   simulator.web.map("http://127.0.0.1:8080", `http://127.0.0.1:${await portOf(plain)}`);
   simulator.web.map("https://127.0.0.1:8443", `https://127.0.0.1:${await portOf(secure)}`);
   simulator.web.map("http://127.0.0.1:8099", `http://127.0.0.1:${await portOf(refusing)}`);
-  return () => [plain, secure, refusing].forEach((server) => server.close().closeAllConnections());
+  return {
+    held: () => held,
+    stop: () => [plain, secure, refusing].forEach((server) => server.close().closeAllConnections()),
+  };
 }
