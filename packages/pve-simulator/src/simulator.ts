@@ -29,7 +29,7 @@ export interface SimulatorOptions {
   readonly cluster?: Layout;
   /** A folder of VM configuration files. Each becomes a stopped VM on the first node. */
   readonly vmConfigs?: string;
-  /** The processors of each node, and so the most that a VM can start with; 2 unless given. */
+  /** The processors of each node, and so the most that a VM can start with: 32 in the `demo` cluster, else 2. */
   readonly cpus?: number;
   /** Whether VMs start without `kvm=0`. Unless given, they do only in the `demo` cluster. */
   readonly kvm?: boolean;

@@ -225,6 +225,17 @@ describe("guests", () => {
     ]);
   });
 
+  it.each([
+    ["demo", "OK"],
+    ["single", "VM quit/powerdown failed - got timeout"],
+  ] as const)("on an empty disk in the %s cluster end a shutdown with %s", async (cluster, exitStatus) => {
+    const { sim, send } = await simulate({ cluster });
+    sim.seed.vms(1, { running: true });
+    await send(`POST ${vm}/status/shutdown`);
+    await sim.tasks.idle();
+    expect(sim.tasks.all()).toMatchObject([{ exitStatus }]);
+  });
+
   it("answer `cloud-init status`", async () => {
     const { sim } = await simulate({ speed: 0 });
     sim.seed.vm(100, nics);

@@ -72,6 +72,7 @@ describe("the pve-simulator command", () => {
 describe("a folder of VM configurations", () => {
   it("gives VMs that start, since all that they name exists", async () => {
     const { sim } = await simulate({
+      cpus: 2,
       vmConfigs: folderOf({
         "200.conf": database,
         "notes.txt": "",

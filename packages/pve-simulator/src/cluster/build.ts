@@ -50,8 +50,10 @@ const files: Record<string, FileContents> = {
 export function buildCluster(cluster: Cluster, layout: Layout, hardware: Hardware = {}): void {
   if (!Object.hasOwn(layouts, layout)) throw new Error(`There is no cluster layout "${layout}".`);
   const { votes, storages } = layouts[layout];
-  // The recorded hosts had no KVM, so their VMs start only with `kvm=0`.
-  const { cpus = 2, kvm = layout === "demo" } = hardware;
+  // The recorded hosts had two processors and no KVM, and only one ISO image booted. People rehearse on something roomier.
+  const isRecorded = layout !== "demo";
+  const { cpus = isRecorded ? 2 : 32, kvm = !isRecorded } = hardware;
+  if (!isRecorded) cluster.behaviours.ofAll = {};
   if (votes.length > 1) cluster.name = "lab";
   for (const storage of [...everywhere, ...storages]) cluster.storages.define(storage);
 

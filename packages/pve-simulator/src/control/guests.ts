@@ -1,7 +1,10 @@
 import type { Cluster } from "../cluster/cluster.js";
 import type { GuestBehaviour } from "../guest/behaviour.js";
 
-/** What runs inside VMs. Until it is told, only a VM that boots `local:iso/linux.iso` has an operating system. */
+/**
+ * What runs inside VMs. In the `demo` cluster every VM starts out with a well-behaved operating system, and in the
+ * others only a VM that boots `linux.iso`.
+ */
 export interface GuestControls {
   /** Gives every VM an operating system that behaves like this, running VMs and later ones included. */
   setAll(behaviour: GuestBehaviour): void;
