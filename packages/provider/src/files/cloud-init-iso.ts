@@ -1,5 +1,5 @@
 import { string, timeouts, validators, type State } from "@terramox/attribute";
-import type { Volume } from "@terramox/pve-client";
+import { isPveError, type Volume } from "@terramox/pve-client";
 import { provider, type Connection } from "../connection/index.js";
 import { placeAttributes } from "./attributes.js";
 import { reporting } from "./problem.js";
@@ -41,7 +41,15 @@ export const cloudInitIso = provider.resource({
     const file_name = `cloud-init-${hash}-${crypto.randomUUID().slice(0, 8)}.iso`;
     const file = fileOf(data, { ...plan, file_name });
     const stateOf = ({ id, sizeBytes }: Volume): State<typeof schema> => ({ ...plan, id, file_name, size: sizeBytes });
-    const put = (): Promise<void> => file.upload({ source: { size: image.length, open: () => [image] }, signal });
+    async function put(): Promise<void> {
+      // The name is ours alone, so it is safe to record before the file exists. A refresh drops it if none arrived.
+      const record = (): void => save({ id: file.id, file_name });
+      const source = { size: image.length, open: () => [image] };
+      await file.upload({ source, signal }).then(record, (error: unknown) => {
+        if (isPveError(error) && error.mayHaveActed) record();
+        throw error;
+      });
+    }
     const write = (): Promise<Volume> =>
       file.write({ mode: "refuse", signal, put, keep: (volume) => save(stateOf(volume)) });
     return stateOf(await reporting(`Unable to upload ${file.id}`, signal, write));

@@ -21,7 +21,7 @@ export interface WriteOptions {
   readonly keep: (volume: Volume) => void;
 }
 
-const CLEAN_UP_MS = 10_000;
+const CLEAN_UP_MS = 5000;
 
 /** A file name on a storage. */
 export class StoredFile {
@@ -118,13 +118,14 @@ export class StoredFile {
 
   /** Ends a task that nobody waits for any more, and looks at what it has left. The caller's signal may have aborted. */
   async #settle({ task }: PveError): Promise<Volume | undefined> {
-    const options = { signal: AbortSignal.timeout(CLEAN_UP_MS) };
-    const running = task && this.#client.task(task.upid);
-    await running
-      ?.stop(options)
-      .then(() => running.wait(options))
-      .catch(() => {});
-    return this.#find(options.signal).catch(() => undefined);
+    if (task) {
+      const [running, options] = [this.#client.task(task.upid), { signal: AbortSignal.timeout(CLEAN_UP_MS) }];
+      await running
+        .stop(options)
+        .then(() => running.wait(options))
+        .catch(() => {});
+    }
+    return this.#find(AbortSignal.timeout(CLEAN_UP_MS)).catch(() => undefined);
   }
 
   async #find(signal: AbortSignal): Promise<Volume | undefined> {

@@ -8,6 +8,8 @@ test.each([
   ["unable to create VM 100 - VM 100 already exists on node 'pve2'", "id_taken"],
   ["unable to create VM 100 - CT 100 already exists on node 'pve'", "id_taken"],
   ["unable to create VM 102: config file already exists", "id_taken"],
+  ["unable to open file '/etc/pve/nodes/pve/qemu-server/102.conf.tmp.7' - File exists", "id_taken"],
+  ["close (rename) atomic file '/etc/pve/nodes/pve/qemu-server/102.conf' failed: File exists", "id_taken"],
   ["VM is locked (backup)", "vm_locked", { lock: "backup" }],
   ["unable to create VM 100 - can't lock file '/var/lock/pve-manager/pve-storage-local' - got timeout", "lock_timeout"],
   ["clone failed: cfs-lock 'storage-nfs' error: got lock request timeout", "lock_timeout", { lock: "storage-nfs" }],

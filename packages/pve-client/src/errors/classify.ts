@@ -10,6 +10,8 @@ const RULES: readonly (readonly [PveErrorCode, RegExp])[] = [
   ["vm_not_found", /Configuration file 'nodes\/[^/]+\/qemu-server\/\d+\.conf' does not exist/],
   ["vm_not_found", /unable to find configuration file for VM \d+ on node/],
   ["id_taken", /\b(?:VM|CT) \d+ already exists|unable to create VM \d+: config file already exists/],
+  // A clone looks only at its own node. If the ID is in use on another, it is the cluster file system that objects.
+  ["id_taken", /\/qemu-server\/\d+\.conf[\w.]*' (?:-|failed:) File exists/],
   ["vm_locked", /VM is locked \((?<lock>[^)]*)\)/],
   ["lock_timeout", /can't lock file '(?<lock>[^']*)' - got timeout/],
   ["lock_timeout", /cfs-lock '(?<lock>[^']*)' error: got lock request timeout/],

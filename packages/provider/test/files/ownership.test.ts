@@ -1,0 +1,46 @@
+import { describe, expect, test } from "vitest";
+import { errorOf, sha256, startCluster, startWeb } from "./cluster.js";
+
+const ID = "local:iso/a.iso";
+
+describe.each([
+  ["proxmox_download_file", "url"],
+  ["proxmox_file", "source"],
+])("%s", (type, attribute) => {
+  async function start() {
+    const cluster = await startCluster();
+    const { origin } = await startWeb({ "/a.iso": "ours" });
+    const config = { node_name: "pve", datastore_id: "local", content_type: "iso", [attribute]: `${origin}/a.iso` };
+    const stored = () => cluster.sim.volumes.get(ID)?.sha256;
+    return { ...cluster, config, stored, a: cluster.core.resource(type), b: cluster.core.resource(type) };
+  }
+
+  test("overwrites a file that it did not create only when told to", async () => {
+    const { sim, config, stored, a } = await start();
+    sim.seed.file(ID, "theirs");
+    expect((await errorOf(a.apply(config))).detail).toMatch(/exists already.*overwrite_unmanaged/);
+    expect([a.state, stored(), sim.requests.writes()]).toEqual([null, sha256("theirs"), []]);
+    await a.apply({ ...config, overwrite_unmanaged: true });
+    expect(stored()).toBe(sha256("ours"));
+  });
+
+  test("does not delete the file of its successor, even one of the same second and size", async () => {
+    const { config, stored, a, b } = await start();
+    await a.apply(config);
+    await b.apply({ ...config, overwrite_unmanaged: true });
+    expect((await a.destroy()).warnings).toMatchObject([{ summary: `${ID} on pve was left in place` }]);
+    expect(stored()).toBe(sha256("ours"));
+    await b.destroy();
+    expect(stored()).toBeUndefined();
+  });
+
+  test("plans to restore a file that was replaced behind its back", async () => {
+    const { sim, config, stored, a } = await start();
+    await a.apply(config);
+    sim.seed.file(ID, "something else");
+    const summary = `${ID} on pve was changed outside this resource`;
+    expect(await a.plan(config)).toMatchObject({ action: "update", warnings: [{ summary }] });
+    await a.apply(config);
+    expect([stored(), (await a.plan(config)).action]).toEqual([sha256("ours"), "no-op"]);
+  });
+});
