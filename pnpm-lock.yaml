@@ -59,6 +59,50 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16))
 
+  examples/combined-provider:
+    dependencies:
+      '@terramox/attribute':
+        specifier: workspace:^
+        version: link:../../packages/attribute
+      '@terramox/framework':
+        specifier: workspace:^
+        version: link:../../packages/framework
+      '@terramox/mux':
+        specifier: workspace:^
+        version: link:../../packages/mux
+      '@terramox/protocol':
+        specifier: workspace:^
+        version: link:../../packages/protocol
+    devDependencies:
+      '@terramox/acctest':
+        specifier: workspace:^
+        version: link:../../packages/acctest
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
+
+  examples/notes-provider:
+    dependencies:
+      '@terramox/attribute':
+        specifier: workspace:^
+        version: link:../../packages/attribute
+      '@terramox/framework':
+        specifier: workspace:^
+        version: link:../../packages/framework
+      '@terramox/mux':
+        specifier: workspace:^
+        version: link:../../packages/mux
+      '@terramox/protocol':
+        specifier: workspace:^
+        version: link:../../packages/protocol
+    devDependencies:
+      '@terramox/acctest':
+        specifier: workspace:^
+        version: link:../../packages/acctest
+      esbuild:
+        specifier: ^0.28.2
+        version: 0.28.2
+
   packages/acctest:
     dependencies:
       fflate:
