@@ -33,7 +33,7 @@ export function hasPending({ pending, deletes }: VmConfig): boolean {
 /** Reads a file. Like Proxmox, it passes over what it cannot read. */
 export function parseConfig(file: string): VmConfig {
   const config = createConfig({}, createHash("sha1").update(file).digest("hex"));
-  const [main = "", ...sections] = file.split(/^\[([^\]\n]*)\][ \t\r]*$/m);
+  const [main = "", ...sections] = file.split(/(?:^|\n)\[([^\]\n]*)\][ \t\r]*(?=\n|$)/);
   config.values = parseSection(main);
   for (let index = 0; index < sections.length; index += 2) {
     const [name = "", body = ""] = sections.slice(index);

@@ -19,6 +19,19 @@ export interface Job {
   readonly created: string[];
 }
 
+/** Makes a volume under its storage's lock, and logs it as `qemu-img` does. */
+export async function makeVolume(vm: Vm, storage: string, job: Job, make: () => Volume): Promise<Volume> {
+  const volume = await withStorageLock(vm, storage, make);
+  const { volid, format, size } = volume;
+  const { storages } = vm.cluster;
+  job.created.push(volid);
+  if (storages.config(storage).type === "dir") {
+    const options = format === "raw" ? " preallocation=off" : "";
+    job.progress.log(`Formatting '${storages.path(volid)}', fmt=${format} size=${size}${options}`);
+  }
+  return volume;
+}
+
 export interface CopyOrder {
   /** The slot that the copy is for, and its line. */
   readonly key: string;
@@ -34,21 +47,23 @@ export interface CopyOrder {
 }
 
 /** Makes a full copy of a volume for `vm`. Under a bandwidth limit that takes time. */
-export async function copyVolume(vm: Vm, order: CopyOrder, { progress, created }: Job): Promise<Volume> {
+export async function copyVolume(vm: Vm, order: CopyOrder, job: Job): Promise<Volume> {
   const { key, drive, source, purpose, storage = source.storage } = order;
   const plugin = vm.cluster.storages.plugin(storage);
   const wanted = order.format ?? source.format;
   const format = plugin.formats.includes(wanted) ? wanted : "raw";
   if (order.format !== undefined && format !== wanted) {
-    progress.log(`format '${wanted}' is not supported by the target storage '${storage}' - using '${format}' instead`);
+    job.progress.log(
+      `format '${wanted}' is not supported by the target storage '${storage}' - using '${format}' instead`,
+    );
   }
   const name = isCloudInit(drive) ? plugin.imageName(`vm-${vm.vmid}-cloudinit`, format) : undefined;
   const sized = { ...source, size: fixedSize(key, drive) ?? source.size };
   const target = { storage, owner: vm.vmid, format, name };
-  const copy = await withStorageLock(vm, storage, () =>
+  const copy = await makeVolume(vm, storage, job, () =>
     purpose === "move" ? vm.storage.transfer(sized, target) : vm.storage.copy(sized, target),
   );
-  created.push(copy.volid);
+  job.progress.log(`allocated target volume '${copy.volid}'`);
   const limit = order.bwlimit ?? clusterLimit(vm, purpose);
   if (limit > 0) await vm.cluster.clock.sleep((source.written / 1024 / limit) * 1000);
   return copy;
@@ -65,10 +80,8 @@ function clusterLimit({ cluster }: Vm, purpose: string): number {
   return Number(limitFor(purpose) ?? limitFor("default") ?? 0);
 }
 
-export async function linkVolume(vm: Vm, volid: string, { created }: Job): Promise<Volume> {
-  const clone = await withStorageLock(vm, storageOf(volid), () => vm.storage.linkedClone(volid, vm.vmid));
-  created.push(clone.volid);
-  return clone;
+export function linkVolume(vm: Vm, volid: string, job: Job): Promise<Volume> {
+  return makeVolume(vm, storageOf(volid), job, () => vm.storage.linkedClone(volid, vm.vmid));
 }
 
 /** The line of a drive whose volume was replaced by a copy. */

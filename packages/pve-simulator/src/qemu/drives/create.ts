@@ -1,12 +1,11 @@
 import { fail } from "../../core/errors.js";
 import { checkVolumeAccess } from "../../storage/access.js";
-import { withStorageLock } from "../../storage/lock.js";
 import { splitVolid } from "../../storage/volume.js";
 import type { VmConfig } from "../config/file.js";
 import { isTrue, propertiesOf } from "../config/values.js";
 import { isTemplate, type Vm } from "../vm.js";
 import { asksForCloudInit } from "./check.js";
-import { cloudInitSize, efiVarsSize, tpmStateSize, withVolume, type Job } from "./copy.js";
+import { cloudInitSize, efiVarsSize, makeVolume, tpmStateSize, withVolume, type Job } from "./copy.js";
 import { drivesOf, isCloudInit, parseAllocation, printDrive, type Drive } from "./drive.js";
 import { importVolume } from "./import.js";
 import { makeBase, storageOf } from "./volumes.js";
@@ -45,8 +44,7 @@ async function allocateDisk(
   const efiSize = efiVarsSize(sev === undefined ? drive : { ...drive, efitype: "4m" });
   const size = isEfi ? efiSize : key === "tpmstate0" ? tpmStateSize : bytes;
   const target = { storage, owner: vm.vmid, format: drive.format };
-  const volume = await withStorageLock(vm, storage, () => vm.storage.allocate(target, size));
-  job.created.push(volume.volid);
+  const volume = await makeVolume(vm, storage, job, () => vm.storage.allocate(target, size));
   // The line has the size that was asked for, even where the storage rounded it up.
   const made = withVolume(drive, isEfi ? volume : { ...volume, size });
   if (isEfi && drive.efitype === "4m" && isTrue(drive["pre-enrolled-keys"]) && !sev) made["ms-cert"] = "2023k";
@@ -59,8 +57,7 @@ async function allocateCloudInit(vm: Vm, config: VmConfig, key: string, drive: D
   const format = drive.format ?? (vm.cluster.storages.config(storage).type === "dir" ? "qcow2" : "raw");
   const name = vm.cluster.storages.plugin(storage).imageName(`vm-${vm.vmid}-cloudinit`, format);
   const target = { storage, owner: vm.vmid, format, name };
-  const { volid } = await withStorageLock(vm, storage, () => vm.storage.allocate(target, cloudInitSize));
-  job.created.push(volid);
+  const { volid } = await makeVolume(vm, storage, job, () => vm.storage.allocate(target, cloudInitSize));
   return { ...drive, file: volid, media: "cdrom", format: undefined };
 }
 
@@ -77,6 +74,9 @@ function attachExisting(vm: Vm, config: VmConfig, key: string, drive: Drive): Dr
     }
     if (isCloudInit(drive)) checkOnlyCloudInit(config, key);
   }
+  // The only devices that the node is known to have are those that the VM already uses.
+  const device = drivesOf(config.values).find(([, other]) => other.file === file && file.startsWith("/dev/"));
+  if (device) return { ...drive, size: device[1].size };
   const size = (splitVolid(file) ? vm.storage.activate(file) : vm.storage.findByPath(file))?.size;
   return size ? { ...drive, size: String(size) } : fail(`volume ${file} does not exist`);
 }

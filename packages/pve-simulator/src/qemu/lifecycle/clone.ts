@@ -62,6 +62,7 @@ export const cloneRoute = route("POST /nodes/{node}/qemu/{vmid}/clone", {
 async function cloneVm(source: Vm, clone: Vm, order: CloneOrder, worker: Worker): Promise<void> {
   const { storage, format, bwlimit } = order;
   const { values, disks } = planClone(source, order);
+  worker.log(`creating a clone of VM ${source.vmid} with ID ${clone.vmid}`);
   const config = createConfig({ ...inherit(source, values, order), lock: "clone" });
   for (const { key } of disks) delete config.values[key];
   clone.save(createConfig({ description: " qmclone temporary file", lock: "clone" }));
