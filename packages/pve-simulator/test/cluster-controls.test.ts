@@ -182,6 +182,22 @@ describe("locks, nodes and HA", () => {
     expect((await send("POST /nodes/pve/qemu", { vmid: 101 })).reason).toBe("cluster not ready - no quorum?");
   });
 
+  it("drops a stop that follows a start within one HA round, and obeys a later one", async () => {
+    const { sim } = await simulate({ speed: 0 });
+    sim.seed.vms(1);
+    const statusAfter = async (...actions: string[]) => {
+      for (const action of actions) await sim.api("POST", `${vm}/status/${action}`);
+      await sim.clock.advance(10_000);
+      return sim.vms.get(100).status;
+    };
+    await sim.api("POST", "/cluster/ha/resources", { sid: "vm:100", state: "stopped" });
+    expect([await statusAfter(), await statusAfter("start", "stop"), await statusAfter("stop")]).toEqual([
+      "stopped",
+      "running",
+      "stopped",
+    ]);
+  });
+
   it("relocates a managed VM that cannot start where it is", async () => {
     const { sim } = await simulate({ speed: 0 });
     sim.seed.vm(100, { net0: "virtio=BC:24:11:00:00:01,bridge=vmbr1" });

@@ -5,6 +5,6 @@ import { expect, it } from "vitest";
 
 it("holds 5,000 VMs, and takes an upload of 300 MiB, in under 300 MiB", async () => {
   const script = fileURLToPath(new URL("memory.ts", import.meta.url));
-  const { stdout } = await promisify(execFile)(process.execPath, ["--import", "tsx", script, "300"]);
+  const { stdout } = await promisify(execFile)(process.execPath, ["--import", "tsx", script, "--brief"]);
   expect(parseInt(stdout)).toBeLessThan(300);
 });

@@ -24,7 +24,7 @@ export interface Service {
 /** A request that waits for the manager's next round. */
 export interface Orders {
   move?: { readonly node: string; readonly online: boolean } | undefined;
-  /** Seconds that a shutdown may take. Zero is a hard stop. */
+  /** Asks for a stop, and gives the seconds that the shutdown may take. Zero is a hard stop. */
   stopTimeout?: number | undefined;
 }
 
@@ -82,8 +82,8 @@ export class HighAvailability {
       action === "start" ? `set vm:${vmid} --state started` : `crm-command stop vm:${vmid} ${timeout ?? 0}`;
     return this.#file(context, `ha${action}`, vmid, `Requesting HA ${action} for VM ${vmid}`, command, () => {
       const resource = this.resources.get(vmid);
-      if (resource) resource.state = action === "start" ? "started" : "stopped";
-      this.order(vmid, { stopTimeout: action === "stop" ? timeout : undefined });
+      if (action === "stop") this.order(vmid, { stopTimeout: timeout ?? 0 });
+      else if (resource) resource.state = "started";
     });
   }
 

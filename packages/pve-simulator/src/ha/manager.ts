@@ -15,7 +15,7 @@ export async function reconcile(cluster: Cluster, vmid: number): Promise<void> {
   const { ha } = cluster;
   const resource = ha.resources.get(vmid);
   if (!resource || !ha.isManaged(vmid)) return void ha.services.delete(vmid);
-  const service = ha.services.get(vmid) ?? { state: "stopped" };
+  const service = ha.services.get(vmid) ?? { state: requestedState(resource) === "started" ? "started" : "stopped" };
   ha.services.set(vmid, service);
   if (service.state === "error" && resource.state === "disabled") service.state = "stopped";
   if (service.state === "error" || service.busy) return;
@@ -35,7 +35,10 @@ class Round {
   async run(): Promise<void> {
     const { ha, nodes } = this.cluster;
     if (!this.#vm?.node.quorate) return;
-    const { move, stopTimeout = 60 } = ha.orders.get(this.vmid) ?? {};
+    const orders = ha.orders.get(this.vmid) ?? {};
+    const { move, stopTimeout = 60 } = orders;
+    // A stop is ignored while the service counts as stopped, even if a start was asked for just before it.
+    if (orders.stopTimeout !== undefined && this.service.state === "started") this.resource.state = "stopped";
     ha.orders.delete(this.vmid);
     const target = move && nodes.get(move.node);
     if (move && target?.quorate && target !== this.#vm.node) {
