@@ -50,6 +50,13 @@ describe("a failure", () => {
     expect((await thing.plan({ name: "b", note: "n" })).action).toBe("update");
   });
 
+  test("that an update reports does not make the plan that it returns look done", async () => {
+    const { thing } = await setUp({ name }, { update: ({ plan, diagnostics }) => (diagnostics.error("No"), plan) });
+    await thing.apply({ name: "a" });
+    await errorsOf(thing.apply({ name: "b" }));
+    expect(thing.state).toEqual({ name: "a" });
+  });
+
   test.each([
     ["thrown", down],
     ["reported", ({ diagnostics }: { diagnostics: a.Diagnostics }) => diagnostics.error("No")],

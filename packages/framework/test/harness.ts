@@ -1,4 +1,4 @@
-import { isUnknown, objectType, type Attributes } from "@terramox/attribute";
+import { isUnknown, isWhollyKnown, objectType, type Attributes } from "@terramox/attribute";
 import type { ProviderServer } from "@terramox/protocol";
 import { decodeValue, encodeValue, type EncodedValue, type Value } from "@terramox/protocol/values";
 import { expect } from "vitest";
@@ -13,9 +13,9 @@ export function filler() {
   let counter = 0;
   const fill = (value: unknown): never => {
     if (isUnknown(value)) return `v${++counter}` as never;
-    if (typeof value !== "object" || value === null) return value as never;
+    if (isWhollyKnown(value as Value)) return value as never;
     if (Array.isArray(value)) return value.map(fill) as never;
-    return Object.fromEntries(Object.entries(value).map(([key, child]) => [key, fill(child)])) as never;
+    return Object.fromEntries(Object.entries(value as object).map(([key, child]) => [key, fill(child)])) as never;
   };
   return fill;
 }

@@ -4,6 +4,7 @@ import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { knownAfterApply, RuleViolation } from "../src/testing/index.js";
 import { errorsOf, setUp } from "./harness.js";
+import { nestedConfig, nestedSchema, resolveLate } from "./nested-configs.js";
 
 const name = a.string({ required: true });
 const note = a.string({ optional: true });
@@ -201,57 +202,12 @@ describe("the plan hook", () => {
 });
 
 test("any sequence of configurations keeps Terraform's rules, and ends each step with an empty plan", async () => {
-  const element = {
-    name: a.string({ required: true, semanticEquals: (left, right) => left.toLowerCase() === right.toLowerCase() }),
-    size: a.number({ default: 1 }),
-    zone: a.string({ optional: true, computed: true }),
-    id: a.string({ computed: true, planModifiers: [a.useStateForUnknown()] }),
-    revision,
-  };
-  const schema = {
-    one: a.nested(element, { optional: true }),
-    map: a.nestedMap(element, { optional: true }),
-    list: a.nestedList(element, { optional: true }),
-    keyed: a.nestedList(element, { optional: true, key: "name" }),
-    set: a.nestedSet(element, { optional: true }),
-    blocks: a.blockSet(element, { key: "name" }),
-  };
-  const later = <T>(value: fc.Arbitrary<T>) => fc.oneof({ arbitrary: value, weight: 6 }, value.map(knownAfterApply));
-  const settings = fc.record(
-    { size: later(fc.constantFrom(1, 2)), zone: later(fc.constantFrom("east", "west")) },
-    { requiredKeys: [] },
-  );
-  const named = (letter: string) =>
-    fc.tuple(fc.constantFrom(letter, letter.toUpperCase()), settings).map(([name, rest]) => ({ name, ...rest }));
-  const several = fc.shuffledSubarray(["a", "b", "c"]).chain((letters) => fc.tuple(...letters.map(named)));
-  const byKey = fc.record({ a: named("a"), b: later(named("b")) }, { requiredKeys: [] });
-  const config = fc.record(
-    {
-      one: later(named("a")),
-      map: later(byKey),
-      list: later(several),
-      keyed: later(several),
-      set: later(several),
-      blocks: several,
-    },
-    { requiredKeys: [] },
-  );
-  const known = (value: unknown): never => {
-    if (typeof value !== "object" || value === null) return value as never;
-    const [marker] = Object.getOwnPropertySymbols(value);
-    if (marker !== undefined) return known(Reflect.get(value, marker));
-    return (
-      Array.isArray(value)
-        ? value.map(known)
-        : Object.fromEntries(Object.entries(value).map(([key, child]) => [key, known(child)]))
-    ) as never;
-  };
-  const { core } = await setUp(schema);
-  const property = fc.asyncProperty(fc.array(config, { minLength: 2, maxLength: 5 }), async (configs) => {
+  const { core } = await setUp(nestedSchema);
+  const property = fc.asyncProperty(fc.array(nestedConfig, { minLength: 2, maxLength: 5 }), async (configs) => {
     const thing = core.resource("test_thing");
-    for (const step of configs) {
-      await thing.apply(step);
-      expect((await thing.plan(known(step))).action).toBe("no-op");
+    for (const config of configs) {
+      await thing.apply(resolveLate(config, knownAfterApply));
+      expect((await thing.plan(resolveLate(config, (value) => value))).action).toBe("no-op");
     }
   });
   await fc.assert(property, { seed: 3, numRuns: 300 });

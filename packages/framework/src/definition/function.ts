@@ -10,6 +10,8 @@ export interface Parameter<T = unknown> {
   readonly validators?: readonly Validator<NonNullable<NoInfer<T>>>[];
 }
 
+type AllArguments<Fixed extends readonly unknown[], Rest> = [Rest] extends [never] ? [...Fixed] : [...Fixed, ...Rest[]];
+
 /** A function that configurations call as `provider::<provider>::<name>(...)`. */
 export interface FunctionDefinition<Arguments extends readonly unknown[], Rest, Returns extends ValueType> {
   readonly summary?: string;
@@ -23,7 +25,7 @@ export interface FunctionDefinition<Arguments extends readonly unknown[], Rest, 
    * Gets known arguments only, and must give the same result for the same arguments: Terraform compares. To blame an
    * argument, throw a `ProviderError` whose path is the parameter's name.
    */
-  readonly call: (...values: NoInfer<[...Arguments, ...Rest[]]>) => Awaitable<Sparse<TypeOf<Returns>>>;
+  readonly call: (...values: AllArguments<Arguments, Rest>) => Awaitable<Sparse<TypeOf<Returns>>>;
 }
 
 /** Declares a function. It gets no provider data, since Terraform calls it in a process that is not configured. */

@@ -141,7 +141,7 @@ interface Lifecycle<Data, S extends Attributes, I extends Attributes, P extends 
   readonly create: (context: CreateContext<Data, S, P>) => Awaitable<Result<S>>;
   /** Null means that the object is gone. */
   readonly read: (context: ReadContext<Data, S, P>) => Awaitable<Result<S> | null>;
-  /** Without it, every change replaces the resource. */
+  /** Without it, every change replaces the resource. After an error, only what it gave to `save` enters the state. */
   readonly update?: (context: UpdateContext<Data, S, P>) => Awaitable<Result<S>>;
   readonly delete: (context: DeleteContext<Data, S, P>) => Awaitable<void>;
 

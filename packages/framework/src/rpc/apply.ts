@@ -40,8 +40,11 @@ export async function applyResourceChange(
           : resource.update === undefined
             ? plan
             : await resource.update({ ...context, config, plan, prior });
-      const result = call.conform(returned, call.diagnostics.hasErrors ? "saved" : "state", plan);
-      if (isRecord(returned)) {
+      const failed = call.diagnostics.hasErrors;
+      const result = call.conform(returned, failed ? "saved" : "state", plan);
+      // A handler that reports an error must still return something, and the plan would make a failed update look done.
+      const refused = prior !== null && failed;
+      if (isRecord(returned) && !refused) {
         // Assigned first, so that it is kept even if an author's semantic equality throws.
         state = result;
         state = keepSpelling(schema, plan, result);

@@ -1,0 +1,3 @@
+data "notes_search" "home" {
+  tag = "home"
+}

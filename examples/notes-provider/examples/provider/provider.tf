@@ -1,0 +1,9 @@
+terraform {
+  required_providers {
+    notes = { source = "terraform.local/terramox/notes" }
+  }
+}
+
+provider "notes" {
+  directory = "notes"
+}

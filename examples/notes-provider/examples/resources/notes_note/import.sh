@@ -1,0 +1,1 @@
+terraform import notes_note.shopping 3f9a0c51d2e7

@@ -1,0 +1,94 @@
+import { createWorkspace, runSteps, UNKNOWN } from "@terramox/acctest";
+import * as a from "@terramox/attribute";
+import { serve } from "@terramox/protocol";
+import * as fc from "fast-check";
+import { expect, onTestFinished, test } from "vitest";
+import type { Resource } from "../src/index.js";
+import { declare, provider } from "./harness.js";
+import { nestedConfig, nestedSchema, resolveLate } from "./nested-configs.js";
+
+// The other tests hold plans to our own reading of Terraform's rules. Here the real CLI is the judge.
+
+async function workspaceFor(resource: Resource<undefined>, protocol: 5 | 6 = 6) {
+  const address = "terraform.local/terramox/test";
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  let reattach = "";
+  const debug = { address, signal: stop.signal, onListening: (json: string) => (reattach = json) };
+  await serve(provider.createServer({ resources: { test_thing: resource } }), { protocols: [protocol], debug });
+  const tf = await createWorkspace({ providers: { [address]: { reattach } } });
+  onTestFinished(() => tf.close());
+  return tf;
+}
+
+const thing = (body: string) => `resource "test_thing" "a" {\n${body}\n}`;
+
+test("random edits of nested attributes and blocks apply, and leave an empty plan", async () => {
+  const tf = await workspaceFor(declare(nestedSchema));
+  for (const step of [1, 2, 3]) {
+    const late: unknown[] = [step];
+    const reference = (value: unknown) => `\${terraform_data.late.output[${late.push(value) - 1}]}`;
+    const things = fc
+      .sample(nestedConfig, { seed: step, numRuns: 8 })
+      .map((config, index) => [`t${index}`, resolveLate(config, reference)]);
+    const resource = { test_thing: Object.fromEntries(things), terraform_data: { late: { input: late } } };
+    await runSteps(tf, [{ config: { "main.tf.json": JSON.stringify({ resource }) } }]);
+  }
+  expect(Object.keys(tf.state().resources)).toHaveLength(9);
+});
+
+test("every type and kind of block applies over protocol 5", async () => {
+  const child = {
+    size: a.number({ default: 1 }),
+    id: a.string({ computed: true, planModifiers: [a.useStateForUnknown()] }),
+  };
+  const schema = {
+    big: a.bigNumber({ required: true }),
+    ratio: a.number({ required: true }),
+    any: a.dynamic({ required: true }),
+    pair: a.tuple([a.types.bool, a.types.nullable(a.types.string)], { required: true }),
+    point: a.object({ x: a.types.number }, { required: true }),
+    labels: a.map(a.types.set(a.types.string), { required: true }),
+    single: a.block(child, { required: true }),
+    group: a.blockGroup(child),
+    item: a.blockList(child),
+    named: a.blockMap(child),
+    timeouts: a.timeouts({ create: "1m" }, { block: true }),
+  };
+  const tf = await workspaceFor(declare(schema), 5);
+  const values =
+    'big = 1 / 3\nratio = 0.1\nany = { a = [1, "b"] }\npair = [false, null]\npoint = { x = 0 }\nlabels = { a = [""] }\nsingle {}\n';
+  await runSteps(tf, [
+    {
+      config: thing(`${values}item {}\nitem { size = 2 }`),
+      state: { "test_thing.a": { ratio: 0.1, group: { size: 1 }, named: {} } },
+    },
+    {
+      config: thing(`${values}item { size = 2 }\nnamed "x" {}`),
+      planned: { "test_thing.a": { item: [{ size: 2, id: "v4" }], named: { x: { id: UNKNOWN } } } },
+    },
+    {
+      config: thing(values.replace("0.1", "1 / 3")),
+      planOnly: true,
+      error: { attribute: "ratio", detail: /more digits/ },
+    },
+  ]);
+  expect(tf.state().text).toMatch(/"big": ?0\.3{100}/);
+});
+
+test("a nested value replaces when its parent goes, and an inconsistent result names its path", async () => {
+  const fixed = a.string({ required: true, planModifiers: [a.requiresReplace()] });
+  const schema = { disks: a.nestedMap({ fixed }, { required: true }) };
+  const tf = await workspaceFor(
+    declare(schema, { create: ({ plan }) => ("bad" in plan.disks ? { disks: { bad: { fixed: "other" } } } : plan) }),
+  );
+  await runSteps(tf, [
+    { config: thing('disks = { a = { fixed = "x" }, b = { fixed = "y" } }'), replan: false },
+    { config: thing('disks = { a = { fixed = "x" } }'), actions: { "test_thing.a": "replace" } },
+    {
+      config: thing('disks = { bad = { fixed = "x" } }'),
+      error: { detail: 'disks.bad.fixed is "other", but the plan has "x"' },
+    },
+  ]);
+  expect(tf.state().resources["test_thing.a"]?.tainted).toBe(true);
+});
