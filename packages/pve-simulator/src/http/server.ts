@@ -35,6 +35,8 @@ export async function listen(options: ListenerOptions): Promise<Listener> {
   const server = createServer({ cert, key, maxHeaderSize: 8192, requestTimeout: 0 }, (message, response) => {
     const count = (served.get(message.socket) ?? 0) + 1;
     served.set(message.socket, count);
+    // Some versions of Node add a second to `keepAliveTimeout`.
+    response.once("finish", () => message.socket.timeout && message.socket.setTimeout(idleTimeout));
     void readRequest(message, options.node)
       .then(options.handler, toAnswer)
       .then((answer) => {
