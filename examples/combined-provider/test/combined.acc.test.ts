@@ -65,7 +65,7 @@ test("a member that cannot start is named to the user", async () => {
   onTestFinished(() => tf.close());
   tf.write(config);
   const { errors } = await tf.validate({ allowFailure: true });
-  expect(errors.map(({ detail }) => detail).join()).toMatch(
+  expect(errors.map(({ summary, detail }) => summary + detail).join()).toMatch(
     /member "tls" failed to start.*terraform-provider-tls could not be run/s,
   );
 });

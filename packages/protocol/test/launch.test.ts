@@ -162,6 +162,13 @@ describe("a provider that does not start", () => {
     await expect(launch(join(temporaryDirectory(), "missing"))).rejects.toThrow(/missing could not be run: .*ENOENT/);
   });
 
+  test("because its path is none", async () => {
+    await expect(launch("")).rejects.toMatchObject({
+      code: "unavailable",
+      message: expect.stringContaining("could not be run"),
+    });
+  });
+
   test("because we gave up", async () => {
     await expect(launch("sleep", { args: ["600"], signal: AbortSignal.abort() })).rejects.toMatchObject({
       code: "cancelled",

@@ -57,8 +57,10 @@ test("a nested attribute under protocol 5 is named to the user", async () => {
 test("an uncaught exception reaches the user", async () => {
   const tf = await workspace();
   tf.write(thing('behavior = "crash"'));
-  const { ok, stdout, stderr } = await tf.apply({ allowFailure: true });
-  expect([ok, stdout + stderr]).toEqual([false, expect.stringContaining("panic: SyntaxError")]);
+  // OpenTofu 1.11 shows a provider's panic only in its log, at the level of errors.
+  const log = tf.cli.kind === "tofu" ? "error" : undefined;
+  const result = await tf.apply({ allowFailure: true, log });
+  expect([result.ok, log ? result.log : result.stderr]).toEqual([false, expect.stringContaining("panic: SyntaxError")]);
 });
 
 test("Ctrl-C becomes StopProvider, and the state is saved", async () => {

@@ -1,6 +1,7 @@
 import { spawn } from "node:child_process";
 import { rmSync } from "node:fs";
 import type { Readable } from "node:stream";
+import { RpcError, toRpcError } from "../server/error.js";
 import { createSocketDirectory } from "../transport/socket-directory.js";
 import { guard, signalGroup } from "./guardian.js";
 import { splitLines } from "./lines.js";
@@ -24,16 +25,9 @@ export interface Child {
 
 const keptLines = 20;
 
-export function startChild(path: string, { args, env, cwd, onLog }: ChildOptions): Child {
-  // A directory of ours for its socket, which a provider that is killed cannot remove.
-  const directory = createSocketDirectory();
-  const child = spawn(path, args, {
-    cwd,
-    env: { ...env, PLUGIN_UNIX_SOCKET_DIR: directory },
-    stdio: ["ignore", "pipe", "pipe"],
-    detached: process.platform !== "win32",
-    windowsHide: true,
-  });
+export function startChild(path: string, options: ChildOptions): Child {
+  const { child, directory } = spawnProvider(path, options);
+  const { onLog } = options;
   const { pid } = child;
   const release = pid === undefined ? undefined : guard(pid, directory);
 
@@ -76,7 +70,7 @@ export function startChild(path: string, { args, env, cwd, onLog }: ChildOptions
   }).finally(() => {
     child.stdout.destroy();
     child.stderr.destroy();
-    if (directory !== undefined) rmSync(directory, { recursive: true, force: true });
+    remove(directory);
     release?.();
   });
 
@@ -89,6 +83,28 @@ export function startChild(path: string, { args, env, cwd, onLog }: ChildOptions
       await ended;
     },
   };
+}
+
+function spawnProvider(path: string, { args, env, cwd }: ChildOptions) {
+  // A directory of ours for its socket, which a provider that is killed cannot remove.
+  const directory = createSocketDirectory();
+  try {
+    const child = spawn(path, args, {
+      cwd,
+      env: { ...env, PLUGIN_UNIX_SOCKET_DIR: directory },
+      stdio: ["ignore", "pipe", "pipe"],
+      detached: process.platform !== "win32",
+      windowsHide: true,
+    });
+    return { child, directory };
+  } catch (cause) {
+    remove(directory);
+    throw new RpcError("unavailable", `The provider ${path} could not be run: ${toRpcError(cause).message}`, { cause });
+  }
+}
+
+function remove(directory: string | undefined): void {
+  if (directory !== undefined) rmSync(directory, { recursive: true, force: true });
 }
 
 function drain(pipe: Readable, onLine: (line: string) => void): void {

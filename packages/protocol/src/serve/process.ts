@@ -49,7 +49,7 @@ function redirectStdout(): void {
   for (const name of printers) {
     console[name] = (...args: unknown[]) => {
       toStderr ??= new console.Console(process.stderr);
-      Reflect.apply(toStderr[name], toStderr, args);
+      (toStderr[name] as (...args: unknown[]) => void)(...args);
     };
   }
 }
