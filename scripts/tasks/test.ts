@@ -10,7 +10,17 @@ export function vitest(projects: readonly string[], cli: Cli, args: string[], en
 
 /** Runs the tests against the sources. In CI the acceptance tests run on both CLIs. Arguments go to vitest. */
 export default async function test(args: string[]): Promise<void> {
+  if (process.env.TERRAMOX_ACC === "real") return testOnRealHost(args);
   const second = process.env.CI ? await openTofu() : undefined;
   await vitest(["unit", "types", "acceptance"], await mainCli(), args);
   if (second !== undefined) await vitest(["acceptance"], second, args);
+}
+
+async function testOnRealHost(files: string[]): Promise<void> {
+  const chosen = files.length > 0 ? files : ["packages/provider/"];
+  await vitest(["acceptance"], await mainCli(), [
+    "--testNamePattern=^(?!.*@simulator)",
+    "--no-file-parallelism",
+    ...chosen,
+  ]);
 }

@@ -29,6 +29,7 @@ export interface StartOptions {
 /**
  * Starts any provider executable or script once, for the CLI to reattach to, which saves three or four launches per
  * command. Every command configures it anew, so it must not serve two configurations (or aliases) at the same time.
+ * It runs in a folder of its own, so paths in a configuration must be absolute.
  */
 export async function startProvider(executable: string, options: StartOptions = {}): Promise<RunningProvider> {
   const home = await mkdtemp(join(tmpdir(), "acc-"));
