@@ -18,7 +18,7 @@ const web = {
 };
 const config = (changes = {}) => block('resource "proxmox_vm" "web"', { ...web, ...changes });
 
-test("creates, changes, imports and destroys a VM @binary", async () => {
+test("creates, changes, imports and destroys a VM @binary @simulator", async () => {
   const sim = await startCluster();
   onTestFinished(() => sim.close());
   const tf = await terraform(providerConfig(sim), { launched: true });

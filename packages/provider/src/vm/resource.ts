@@ -6,7 +6,8 @@ import { toOperation } from "./cluster/operation.js";
 import { parseImportId } from "./import-id.js";
 import { loadPrivate, privateSchema } from "./model/private.js";
 import type { VmAttributes } from "./model/schema.js";
-import { planExistingVm, planNewVm, warnOfDestroy, withSecrets } from "./plan/plan.js";
+import { toWanted } from "./model/wanted.js";
+import { planExistingVm, planNewVm, warnOfDestroy } from "./plan/plan.js";
 import { validateVm } from "./plan/validate.js";
 import { update, type Apply } from "./workflows/apply.js";
 import { create } from "./workflows/create.js";
@@ -28,7 +29,7 @@ export type VmDefinition = ResourceDefinition<
 export function defineVm(ownership: Ownership, schema: VmAttributes, description: string): VmDefinition {
   function toApply(context: CreateContext<Connection, VmAttributes, typeof privateSchema>): Apply {
     const { plan, config, privateState, save } = context;
-    return { ...toOperation(context), plan: withSecrets(plan, config), ownership, privateState, save };
+    return { ...toOperation(context), plan, wanted: toWanted(plan, config), ownership, privateState, save };
   }
 
   return {

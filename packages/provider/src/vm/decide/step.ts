@@ -7,7 +7,7 @@ import type { VmPlan, VmState } from "../model/schema.js";
 
 /** What is asked of a VM. */
 export interface Change {
-  /** With its write-only values. */
+  /** As `toWanted` gives it: in an apply, nothing is unknown. */
   readonly plan: VmPlan;
   /** Null for a VM that this apply has made. */
   readonly state: VmState | null;

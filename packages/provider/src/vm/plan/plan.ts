@@ -1,4 +1,4 @@
-import { deepEqual, isDefined, isUnknown, type Diagnostics, type Path } from "@terramox/attribute";
+import { deepEqual, isUnknown, type Diagnostics, type Path } from "@terramox/attribute";
 import { isPveError } from "@terramox/pve-client";
 import type { Ownership } from "@terramox/vm-subblocks";
 import { checkMarks } from "../cluster/locate.js";
@@ -7,6 +7,7 @@ import { createBody } from "../decide/body.js";
 import type { LiveVm } from "../model/live.js";
 import type { VmPrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
+import { toWanted } from "../model/wanted.js";
 import { subjectOf } from "../workflows/create.js";
 import { lookUp } from "../workflows/read.js";
 import { preview } from "./preview.js";
@@ -23,7 +24,7 @@ const NOTHING = { id: 0, node: "", config: {}, current: {}, changes: [], digest:
 
 export function planNewVm({ ownership, diagnostics }: Planning, config: VmPlan): VmPlan {
   const plan = planCreate(config, ownership);
-  const change = { plan, state: null, ownership, subject: subjectOf(plan) };
+  const change = { plan: toWanted(plan, config), state: null, ownership, subject: subjectOf(plan) };
   // What a clone inherits is not known until its source is, which may be made in the same apply.
   if (ownership === "full") preview(change, NOTHING, [], diagnostics);
   else createBody(change, undefined, diagnostics);
@@ -59,7 +60,7 @@ export async function planExistingVm(
   }
   const vm = operation && (await glance(operation, prior, memory));
   if (vm !== undefined)
-    preview({ plan: withSecrets(plan, config), state: prior, ownership, subject }, vm, memory.debts, diagnostics);
+    preview({ plan: toWanted(plan, config), state: prior, ownership, subject }, vm, memory.debts, diagnostics);
   return { plan, replace: [] };
 }
 
@@ -73,15 +74,6 @@ async function glance(operation: Operation, prior: VmState, { marks }: VmPrivate
     if (isPveError(error, "node_unreachable")) return undefined;
     throw failure(`Unable to plan for VM ${prior.id}`, error);
   }
-}
-
-/** A plan holds no write-only value, so they come from the configuration. */
-export function withSecrets(plan: VmPlan, config: VmPlan): VmPlan {
-  const { initialization } = plan;
-  const configured = isDefined(config.initialization) ? config.initialization.user_account : null;
-  if (!isDefined(initialization) || !isDefined(initialization.user_account) || !isDefined(configured)) return plan;
-  const user_account = { ...initialization.user_account, password_wo: configured.password_wo };
-  return { ...plan, initialization: { ...initialization, user_account } };
 }
 
 export function warnOfDestroy({ id, unused_disks }: VmState, diagnostics: Diagnostics): void {

@@ -30,6 +30,9 @@ export function isLikelyPending(key: string, after: string | undefined, running:
       const [old, next] = [parseDrive(key, before), parseDrive(key, after)];
       if (old !== undefined && next !== undefined && old.kind !== "disk" && next.kind !== "disk") return false;
       if (isEdit && old?.file === next?.file) return differing.some((name) => COLD_DISK_OPTIONS.includes(name));
+      // Proxmox unplugs no disk that the VM may boot from.
+      if (old?.kind === "disk" && [running.bootdisk, ...(running.boot?.split(/[=;,]/) ?? [])].includes(key))
+        return true;
       return !features.includes("disk") || /^(ide|sata)/.test(key) || (isEdit && old?.kind !== next?.kind);
     }
     case "usb":

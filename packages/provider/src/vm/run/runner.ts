@@ -1,6 +1,7 @@
 import { createDiagnostics, type Diagnostics } from "@terramox/attribute";
 import { ProviderError } from "@terramox/framework";
 import { isPveError, type TaskResult } from "@terramox/pve-client";
+import { parseDrive } from "@terramox/vm-subblocks";
 import { find, lockedBy, settle, withStatus } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { Patience } from "../cluster/patience.js";
@@ -38,23 +39,18 @@ export class Runner {
       await this.#runPhase(phase);
       noteEnd(this.progress, phase);
     }
-    // A restart that was not allowed is not owed either.
-    this.progress.debts.delete("restart");
+    // What is still noted was not allowed, or not needed.
+    this.progress.debts.clear();
     return this.vm;
   }
 
-  /** Reports the resizes and moves that were made, or could not be, and are still wanted. */
-  checkVolumes(): void {
+  /** Warns of the resizes and moves that could not be made yet. */
+  warnOfUnfinished(): void {
     const situation = this.#situation(createDiagnostics());
-    const { subject } = this.change;
-    for (const step of volumeSteps(situation)) {
-      if (!isAttached(situation, step.slot)) {
-        const detail = `The volume reaches its slot only when the VM restarts. The next apply after that will ${step.kind} it.`;
-        this.operation.diagnostics.warning(`${step.slot} of ${subject} is not finished`, detail, step.path);
-      } else if (step.kind === "move") {
-        const detail = `Storage ${step.storage} did not take the volume as ${step.format ?? "it is"}. Block storages hold only raw.`;
-        throw new ProviderError(`Unable to convert ${step.slot} of ${subject}`, { detail, path: step.path });
-      }
+    for (const { kind, slot, path } of volumeSteps(situation)) {
+      if (isAttached(situation, slot)) continue;
+      const detail = `The volume reaches its slot only when the VM restarts. The next apply after that will ${kind} it.`;
+      this.operation.diagnostics.warning(`${slot} of ${this.change.subject} is not finished`, detail, path);
     }
   }
 
@@ -87,7 +83,11 @@ export class Runner {
         outdated = undefined;
       } catch (error) {
         // Network storage may not show a new volume at once.
-        const isEarly = step.kind === "resize" && this.change.state === null && isPveError(error, "not_found");
+        const isEarly =
+          step.kind === "resize" &&
+          this.change.state === null &&
+          isPveError(error) &&
+          /does not exist|determine current size/.test(error.reason);
         await retry.after(error, isEarly).catch((final: unknown) => {
           throw failure(`Unable to ${verbOf(step)} ${this.change.subject}`, final, originsOf(step));
         });
@@ -100,6 +100,7 @@ export class Runner {
       }
       // Leaving a pool can cost a token its sight of the VM, and changes nothing in the config.
       if (step.kind !== "pool") await this.#reread(false, step);
+      this.#checkFormat(step);
     }
   }
 
@@ -121,6 +122,16 @@ export class Runner {
     throw new ProviderError(`Someone else has just changed ${key} of ${this.change.subject}`, {
       detail: "Their change was not overwritten. Make a new plan to see it.",
       path: originsOf(step).get(key),
+    });
+  }
+
+  /** Proxmox falls back to raw without a word, and the plan would ask for the conversion for ever. */
+  #checkFormat(step: Step): void {
+    if (step.kind !== "move" || step.format === undefined || step.path[0] === "clone") return;
+    if (parseDrive(step.slot, this.vm.config[step.slot])?.format === step.format) return;
+    throw new ProviderError(`Unable to convert ${step.slot} of ${this.change.subject}`, {
+      detail: `Storage ${step.storage} did not take the volume as ${step.format}. Block storages hold only raw.`,
+      path: [...step.path.slice(0, -1), "format"],
     });
   }
 

@@ -1,8 +1,8 @@
-import { isUnknown, parseDuration } from "@terramox/attribute";
+import { deepEqual, isUnknown, parseDuration } from "@terramox/attribute";
 import type { Ownership } from "@terramox/vm-subblocks";
 import { find, withStatus } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
-import { createProgress, type Change } from "../decide/step.js";
+import { createProgress } from "../decide/step.js";
 import { lastSeen, type Addresses } from "../model/addresses.js";
 import { resolveUnknowns } from "../model/blocks.js";
 import type { LiveVm } from "../model/live.js";
@@ -18,8 +18,9 @@ const LAST_LOOK_MS = 5000;
 
 /** One create or update. */
 export interface Apply extends Operation {
-  /** With its write-only values. */
   readonly plan: VmPlan;
+  /** The plan as `toWanted` gives it. */
+  readonly wanted: VmPlan;
   readonly ownership: Ownership;
   readonly privateState: VmPrivateState;
   /** Sets the state that Terraform keeps if the apply fails. */
@@ -38,12 +39,12 @@ export async function update(apply: Apply, prior: VmState): Promise<VmState> {
   try {
     const { marks, debts } = loadPrivate(apply.privateState);
     const vm = await withStatus(apply, await find(apply, prior.id ?? 0, prior.current_node, marks));
-    const change = { plan: apply.plan, state: prior, ownership: apply.ownership, subject };
+    const change = { plan: apply.wanted, state: prior, ownership: apply.ownership, subject };
     const planned = resolveUnknowns<VmState>(apply.plan, null);
     await checkSources(apply, planned, prior);
     return await converge(
       apply,
-      change,
+      prior,
       new Runner(apply, change, vm, createProgress(debts), limitOf(planned, "update")),
     );
   } catch (error) {
@@ -52,9 +53,9 @@ export async function update(apply: Apply, prior: VmState): Promise<VmState> {
 }
 
 /** Runs a change and reads it back. If it fails, the state that is saved shows what the VM has, so the next plan shows the rest. */
-export async function converge(apply: Apply, { plan, state }: Change, runner: Runner): Promise<VmState> {
-  const { ownership, privateState } = apply;
-  const { progress } = runner;
+export async function converge(apply: Apply, state: VmState | null, runner: Runner): Promise<VmState> {
+  const { plan, ownership, privateState } = apply;
+  const { progress, vm: before } = runner;
   const planned = resolveUnknowns<VmState>(plan, null);
 
   function record(vm: LiveVm, addresses: Addresses): VmState {
@@ -67,7 +68,7 @@ export async function converge(apply: Apply, { plan, state }: Change, runner: Ru
 
   try {
     await runner.run();
-    runner.checkVolumes();
+    runner.warnOfUnfinished();
   } catch (error) {
     const vm = await lastLook(apply, runner.vm);
     apply.save(record(vm, lastSeen(vm.config, vm.isRunning ? state : null)));
@@ -77,7 +78,7 @@ export async function converge(apply: Apply, { plan, state }: Change, runner: Ru
   }
 
   const { vm } = runner;
-  warnOfPending(apply, vm, state);
+  if (!deepEqual(vm.changes, before.changes)) warnOfPending(apply, vm);
   const awaited =
     progress.started && planned.wait_for !== null ? await waitForGuest(apply, vm, planned.wait_for) : undefined;
   // A guest that has only just been started has no agent to ask yet.
@@ -95,8 +96,8 @@ async function lastLook(operation: Operation, vm: LiveVm): Promise<LiveVm> {
   }
 }
 
-function warnOfPending({ diagnostics, plan }: Apply, vm: LiveVm, state: VmState | null): void {
-  if (!vm.isRunning || vm.changes.length === 0 || state === null || !isUnknown(plan.pending_changes)) return;
+function warnOfPending({ diagnostics }: Apply, vm: LiveVm): void {
+  if (!vm.isRunning || vm.changes.length === 0) return;
   const keys = vm.changes.map(({ key }) => key).join(", ");
   diagnostics.warning(
     `VM ${vm.id} has changes that wait for a restart`,

@@ -1,4 +1,4 @@
-import { createDiagnostics } from "@terramox/attribute";
+import { createDiagnostics, type Path } from "@terramox/attribute";
 import { ProviderError } from "@terramox/framework";
 import { isPveError, type CloneOptions } from "@terramox/pve-client";
 import { explain } from "../../connection/explain.js";
@@ -14,6 +14,15 @@ import type { Origin } from "./birth.js";
 
 /** Proxmox's ways of saying that a clone cannot be made on, or stored for, another node. It says so before it starts. */
 const WRONG_NODE = /non-shared storage|uses local storage|is not available on node/;
+
+/** The attribute behind each parameter of a clone request. */
+export const CLONE_ORIGINS: ReadonlyMap<string, Path> = new Map([
+  ["storage", ["clone", "target_datastore"]],
+  ["format", ["clone", "target_format"]],
+  ["snapshot", ["clone", "snapshot_name"]],
+  ["target", ["node_name"]],
+  ["pool", ["pool_id"]],
+]);
 
 /** Finds the source, and refuses what its copy could not become, so that no half-made clone is left for it. */
 export async function cloneOrigin(

@@ -11,7 +11,7 @@ import type { VmPlan, VmState } from "../model/schema.js";
 import { Runner } from "../run/runner.js";
 import { converge, limitOf, type Apply } from "./apply.js";
 import { bringIntoBeing, type Origin } from "./birth.js";
-import { cloneOrigin } from "./clone.js";
+import { CLONE_ORIGINS, cloneOrigin } from "./clone.js";
 import { checkSources } from "./preflight.js";
 
 /** Keys that Proxmox stores exactly as they were sent. */
@@ -26,7 +26,7 @@ export function subjectOf({ id, name }: VmPlan): string {
 export async function create(apply: Apply): Promise<VmState> {
   const { plan, ownership, privateState } = apply;
   const planned = resolveUnknowns<VmState>(plan, null);
-  const unborn: Change = { plan, state: null, ownership, subject: subjectOf(plan) };
+  const unborn: Change = { plan: apply.wanted, state: null, ownership, subject: subjectOf(plan) };
   const progress = createProgress();
   let { subject } = unborn;
   try {
@@ -48,9 +48,10 @@ export async function create(apply: Apply): Promise<VmState> {
     const vm = await withGrace(apply.signal, (signal) =>
       new Runner({ ...apply, signal }, change, born, progress, undefined).run([unprotect]),
     );
-    return await converge(apply, change, new Runner(apply, change, vm, progress, limitOf(planned, "create")));
+    return await converge(apply, null, new Runner(apply, change, vm, progress, limitOf(planned, "create")));
   } catch (error) {
-    throw failure(`Unable to create ${subject}`, error, createBody(unborn, undefined, createDiagnostics()).origins);
+    const { origins } = createBody(unborn, undefined, createDiagnostics());
+    throw failure(`Unable to create ${subject}`, error, planned.clone ? CLONE_ORIGINS : origins);
   }
 }
 

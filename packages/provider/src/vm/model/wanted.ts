@@ -1,0 +1,23 @@
+import { isDefined, isUnknown } from "@terramox/attribute";
+import type { VmPlan } from "./schema.js";
+
+/**
+ * What a plan asks for. A value that is unknown only because Proxmox will choose it asks for nothing and becomes null,
+ * and write-only values, which no plan holds, come from the configuration.
+ */
+export function toWanted(plan: VmPlan, config: VmPlan): VmPlan {
+  const wanted = dropComputed(plan, config) as VmPlan;
+  const { initialization } = wanted;
+  const configured = isDefined(config.initialization) ? config.initialization.user_account : null;
+  if (!isDefined(initialization) || !isDefined(initialization.user_account) || !isDefined(configured)) return wanted;
+  const user_account = { ...initialization.user_account, password_wo: configured.password_wo };
+  return { ...wanted, initialization: { ...initialization, user_account } };
+}
+
+function dropComputed(plan: unknown, config: unknown): unknown {
+  if (isUnknown(plan)) return isUnknown(config) ? plan : null;
+  if (typeof plan !== "object" || plan === null || Array.isArray(plan)) return plan;
+  const child = (name: string): unknown =>
+    typeof config === "object" && config !== null ? Reflect.get(config, name) : null;
+  return Object.fromEntries(Object.entries(plan).map(([name, value]) => [name, dropComputed(value, child(name))]));
+}
