@@ -68,7 +68,7 @@ describe("a failure", () => {
   });
 
   test("in a read never counts as gone", async () => {
-    let answer: unknown;
+    let answer: unknown = undefined;
     const { thing } = await setUp(schema, {
       read: ({ diagnostics }) => (answer === null && diagnostics.error("Forbidden"), answer as never),
     });

@@ -61,11 +61,11 @@ test("every type and kind of block applies over protocol 5", async () => {
   await runSteps(tf, [
     {
       config: thing(`${values}item {}\nitem { size = 2 }`),
-      state: { "test_thing.a": { ratio: 0.1, group: { size: 1 }, named: {} } },
+      state: { "test_thing.a": { ratio: 0.1, item: [{ id: "v2" }, { id: "v3" }], group: { size: 1 }, named: {} } },
     },
     {
       config: thing(`${values}item { size = 2 }\nnamed "x" {}`),
-      planned: { "test_thing.a": { item: [{ size: 2, id: "v4" }], named: { x: { id: UNKNOWN } } } },
+      planned: { "test_thing.a": { item: [{ size: 2, id: "v3" }], named: { x: { id: UNKNOWN } } } },
     },
     {
       config: thing(values.replace("0.1", "1 / 3")),

@@ -68,7 +68,7 @@ test("callbacks are typed by their attribute", () => {
     optional: true,
     validators: [a.validators.each(a.validators.oneOf("a")), (value) => void value.length],
   });
-  expectTypeOf<a.ValueOf<typeof tags>>().toEqualTypeOf<readonly string[] | null>();
+  expectTypeOf(tags).toEqualTypeOf<a.Attribute<readonly string[] | null, readonly string[] | null>>();
   a.nestedMap(schema, { optional: true, validators: [a.validators.each(a.validators.atMostOneOf("note", "mac"))] });
 });
 
@@ -80,7 +80,7 @@ test("the computed twin and a stated type", () => {
   const dynamic: a.AnyAttribute = a.nested(built, { optional: true });
   const stated = dynamic as a.Attribute<{ readonly cores: number } | null>;
   expectTypeOf<a.ValueOf<typeof stated>>().toEqualTypeOf<{ readonly cores: number } | null>();
-  expectTypeOf(twin).toExtend<a.AnyAttribute>();
+  expectTypeOf({ twin, stated }).toExtend<a.Attributes>();
 });
 
 test("wrong declarations do not compile", () => {

@@ -66,7 +66,8 @@ function createLayout(attributes: Attributes): Layout {
   return {
     type,
     fields,
-    nulls: Object.fromEntries(fields.map(({ name }) => [name, null])),
+    // An object that is built key by key turns into a slow dictionary when it is wide. A parsed one does not.
+    nulls: JSON.parse(JSON.stringify(Object.fromEntries(fields.map(({ name }) => [name, null])))) as ValueRecord,
     replacing: having(({ planModifiers }) => planModifiers.some((modifier) => modifier.replace)),
     semantic: having(({ semanticEquals }) => semanticEquals !== undefined),
     defaulted: having((attribute) => attribute.default !== undefined),

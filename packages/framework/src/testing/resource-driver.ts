@@ -1,34 +1,14 @@
-import type { Path } from "@terramox/attribute";
 import type { ServerCapabilities } from "@terramox/protocol";
-import { hasErrors, type Diagnostic, type EncodedValue, type ValueRecord } from "@terramox/protocol/values";
+import { hasErrors, type EncodedValue, type ValueRecord } from "@terramox/protocol/values";
 import { compatibilityFaults } from "../rules/compatible.js";
 import { layoutOf } from "../schema/layout.js";
-import { planChange, type Change, type ChangeAction, type Instance } from "./change.js";
+import { planChange, type Change, type Instance } from "./change.js";
 import type { Codec } from "./codec.js";
 import { clientCapabilities, type Command } from "./command.js";
 import type { Phase, TestConfig } from "./config.js";
+import { DiagnosticsError } from "./errors.js";
+import type { ApplyOptions, ApplyResult, PlanResult } from "./results.js";
 import { toJson, unknownAsNull } from "./stored.js";
-
-/** The outcome of a plan. */
-export interface PlanResult {
-  readonly action: ChangeAction;
-  /** After the refresh. */
-  readonly prior: ValueRecord | null;
-  readonly planned: ValueRecord | null;
-  readonly replace: readonly Path[];
-  readonly warnings: readonly Diagnostic[];
-}
-
-/** The outcome of an apply. */
-export interface ApplyResult extends PlanResult {
-  readonly state: ValueRecord | null;
-}
-
-/** Options of `apply` and `destroy`. */
-export interface ApplyOptions {
-  /** Runs between the plan and its apply, for changing the world meanwhile. */
-  readonly between?: (plan: PlanResult) => unknown;
-}
 
 export interface Host {
   readonly capabilities: ServerCapabilities;
@@ -73,7 +53,15 @@ export class ResourceDriver {
   }
 
   /** Refreshes, plans, plans again with what became known, and applies. */
-  async apply(config: TestConfig | null, options: ApplyOptions = {}): Promise<ApplyResult> {
+  apply(config: TestConfig | null, options: ApplyOptions = {}): Promise<ApplyResult> {
+    return this.converge(config, options);
+  }
+
+  destroy(options: ApplyOptions = {}): Promise<ApplyResult> {
+    return this.converge(null, options);
+  }
+
+  private async converge(config: TestConfig | null, options: ApplyOptions): Promise<ApplyResult> {
     const planning = await this.host.start("plan");
     const instance = await this.refreshed(planning);
     const change = await this.planOn(planning, instance, config);
@@ -88,10 +76,6 @@ export class ResourceDriver {
       if (config !== null) await this.applyFinalPlan(command, this.codec.config(config, "apply"), change);
     }
     return { ...summarize(planning, instance, change), state: this.state };
-  }
-
-  destroy(options?: ApplyOptions): Promise<ApplyResult> {
-    return this.apply(null, options);
   }
 
   /** As `terraform taint`: the next plan replaces the object. */
@@ -130,9 +114,7 @@ export class ResourceDriver {
       tainted: false,
     });
     if (instance === undefined) {
-      return command.check({
-        diagnostics: [{ severity: "error", summary: "Cannot import non-existent remote object" }],
-      }) as never;
+      throw new DiagnosticsError([{ severity: "error", summary: "Cannot import non-existent remote object" }]);
     }
     this.save(instance);
     return instance.state;
@@ -192,9 +174,9 @@ export class ResourceDriver {
     if (instance === undefined) return undefined;
     const { json, version } = this.loaded ?? { json: toJson(instance.state), version: codec.version };
     if (version > codec.version)
-      command.check({
-        diagnostics: [{ severity: "error", summary: "Resource instance managed by newer provider version" }],
-      });
+      throw new DiagnosticsError([
+        { severity: "error", summary: "Resource instance managed by newer provider version" },
+      ]);
     const { upgradedState } = await command.call("upgradeResourceState", {
       typeName: codec.typeName,
       version,
