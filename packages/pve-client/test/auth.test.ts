@@ -43,7 +43,7 @@ describe("tickets", () => {
     const pve = client({ credentials: { ticket, csrfToken: "csrf" } });
     await pve.request("POST", "/x");
     expect(logins).toEqual([]);
-    for (const _hour of [1, 2]) {
+    for (let hour = 0; hour < 2; hour++) {
       vi.setSystemTime(Date.now() + 61 * 60_000);
       await pve.request("POST", "/x");
     }

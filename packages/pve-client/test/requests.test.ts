@@ -1,4 +1,4 @@
-import { once } from "node:events";
+import { getEventListeners, once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { setTimeout } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
@@ -211,6 +211,15 @@ describe("connections", () => {
     const pve = client({ maxConcurrentRequests: 3 });
     await Promise.all(Array.from({ length: 12 }, () => pve.request("GET", "/x")));
     expect(most).toBe(3);
+  });
+
+  test("many calls may share a signal, and leave no listener on it", async () => {
+    const pve = (await serve(() => 1)).client({ maxConcurrentRequests: 2 });
+    const { signal } = new AbortController();
+    const warnings: Error[] = [];
+    process.once("warning", (warning) => warnings.push(warning));
+    await Promise.all(Array.from({ length: 20 }, () => pve.request("GET", "/x", {}, { signal })));
+    expect([warnings, getEventListeners(signal, "abort")]).toEqual([[], []]);
   });
 
   test("an abort says whether the write had left, and frees its place", async () => {

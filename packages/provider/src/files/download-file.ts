@@ -12,6 +12,7 @@ import {
   refreshSize,
   remember,
   stamps,
+  updateMode,
   validateNamedFile,
 } from "./named-file.js";
 import { packingOf } from "./names.js";
@@ -63,7 +64,7 @@ export const downloadFile = provider.resource({
 
   update(context) {
     const { plan, prior } = context;
-    if (isUnknown(plan.size)) return download(context, "renew");
+    if (isUnknown(plan.size)) return download(context, updateMode(context.privateState));
     return { ...plan, id: prior.id, file_name: prior.file_name, size: plan.size };
   },
 

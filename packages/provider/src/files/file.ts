@@ -13,6 +13,7 @@ import {
   refreshSize,
   remember,
   stamps,
+  updateMode,
   validateNamedFile,
 } from "./named-file.js";
 import { describeSource, isUrl } from "./names.js";
@@ -72,7 +73,7 @@ export const file = provider.resource({
 
   update(context) {
     const { plan, prior } = context;
-    if (isUnknown(plan.sha256)) return upload(context, "renew", prior.sha256);
+    if (isUnknown(plan.sha256)) return upload(context, updateMode(context.privateState), prior.sha256);
     return { ...plan, id: prior.id, file_name: prior.file_name, size: prior.size, sha256: prior.sha256 };
   },
 

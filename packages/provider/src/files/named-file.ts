@@ -58,9 +58,13 @@ export function planPlace(
   };
 }
 
+export function updateMode(privateState: Stamps): "renew" | "restore" {
+  return privateState.get("found") === privateState.get("written") ? "renew" : "restore";
+}
+
 /** Whether the last refresh found another file under the name. It warns if so. */
 export function isDisplaced(prior: Named, privateState: Stamps, diagnostics: Diagnostics): boolean {
-  if (privateState.get("found") === privateState.get("written")) return false;
+  if (updateMode(privateState) === "renew") return false;
   const detail =
     "This plan writes it again. If another resource manages a file of the same name, give each its own file_name.";
   diagnostics.warning(`${prior.id} on ${prior.node_name} was changed outside this resource`, detail);

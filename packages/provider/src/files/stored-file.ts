@@ -12,8 +12,11 @@ export function stampOf({ sizeBytes, changeTime }: Volume): string {
 }
 
 export interface WriteOptions {
-  /** What to do if the name is taken: a new resource refuses or takes it over, an existing one renews its own file. */
-  readonly mode: "refuse" | "take-over" | "renew";
+  /**
+   * What to do if the name is taken. A new resource refuses or takes it over. An existing one renews its own file, or
+   * restores it where another has taken its place.
+   */
+  readonly mode: "refuse" | "take-over" | "renew" | "restore";
   readonly signal: AbortSignal;
   /** Stores the file. It may be called twice. */
   readonly put: (existing: Volume | undefined) => Promise<unknown>;
@@ -55,10 +58,10 @@ export class StoredFile {
     const key = this.#keyOf(status);
     return this.#ledger.exclusively(key, async () => {
       const existing = await this.#find(signal);
-      if (existing && mode !== "renew") this.#checkTakeOver(mode, key);
+      if (existing && (mode === "refuse" || mode === "take-over")) this.#checkTakeOver(mode, key);
       let volume = await this.#put(existing, options);
       // Times are in whole seconds. With the old stamp, the file's former owner would take it for its own, and delete it.
-      if (existing && mode === "take-over" && stampOf(volume) === stampOf(existing)) {
+      if (existing && mode !== "renew" && stampOf(volume) === stampOf(existing)) {
         await setTimeout(1000, undefined, { signal });
         volume = await this.#put(volume, options);
       }

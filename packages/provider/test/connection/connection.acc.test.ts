@@ -11,7 +11,7 @@ async function workspace() {
   return tf;
 }
 
-test("a wrong endpoint, an untrusted certificate and a bad token each give one clear error; the advice works @binary", async () => {
+test("a wrong endpoint, an untrusted certificate and a bad token each give one clear error; the advice works @simulator @binary", async () => {
   const { sim } = await startCluster();
   const tf = await workspace();
   tf.write(`data "proxmox_version" "this" {}`);
@@ -46,7 +46,7 @@ test("a wrong endpoint, an untrusted certificate and a bad token each give one c
   expect(state.values("data.proxmox_version.this")).toMatchObject({ release: "9.2" });
 });
 
-test("settings that are unknown in the plan are used in the apply", async () => {
+test("settings that are unknown in the plan are used in the apply @simulator", async () => {
   const { sim, files } = await startCluster();
   const tf = await workspace();
   tf.write(`

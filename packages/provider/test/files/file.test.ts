@@ -75,7 +75,7 @@ test("a container template stays packed", async () => {
 test.each([
   ["a wrong checksum", "a.raw", "data", { checksum: sha256("other") }, "checksum", /sha256 checksum is 3a6eb079/],
   ["a corrupt archive", "a.raw.zst", archives.zst.subarray(0, 40), {}, "source", /corrupt or unsupported zst archive/],
-  ["an error page in place of an archive", "a.raw.xz", "<html>", {}, "source", /is not a xz archive/],
+  ["an error page in place of an archive", "a.raw.xz", "<html>", {}, "source", /named like a .xz archive, but is none/],
   [
     "an archive past the limit",
     "a.raw.bz2",

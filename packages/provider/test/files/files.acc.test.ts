@@ -20,7 +20,7 @@ const place = `
   node_name    = "pve"
   datastore_id = "local"`;
 
-test("the file resources and the data sources, from create to destroy @binary", async () => {
+test("the file resources and the data sources, from create to destroy @simulator @binary", async () => {
   const { sim, tf, files } = await start();
   sim.seed.vm(100, { name: "web" });
   const packed = Object.entries(archives).map(([packing, bytes]) => [`/${packing}.raw.${packing}`, bytes]);
@@ -70,7 +70,7 @@ test("the file resources and the data sources, from create to destroy @binary", 
   expect(await files()).toEqual([]);
 });
 
-test("create_before_destroy never takes the new object's file, and two resources cannot share a name", async () => {
+test("create_before_destroy never takes the new object's file, and two resources cannot share a name @simulator", async () => {
   const { tf, files } = await start();
   const { origin } = await startWeb({ "/a.iso": "a", "/b.iso": "b" });
   const keep = "overwrite_unmanaged = true\nlifecycle { create_before_destroy = true }";
@@ -86,4 +86,20 @@ test("create_before_destroy never takes the new object's file, and two resources
   tf.write(download + upload("b") + upload("twins", `count = 2\nfile_name = "c.iso"`));
   const { actions } = await tf.apply({ error: [{ detail: /Another resource has just written local:iso\/c\.iso/ }] });
   expect(Object.keys(actions).filter((address) => !address.includes("twins"))).toEqual([]);
+});
+
+test("a file that one resource took over from another is still there when the newcomer is removed @simulator", async () => {
+  const { sim, tf } = await start();
+  const upload = (name: string) => `
+    resource "proxmox_file" "${name}" { ${place}
+      content_type        = "iso"
+      source              = ${JSON.stringify(localFile("a.iso", name))}
+      overwrite_unmanaged = true
+    }`;
+  const first = upload("first");
+  for (const config of [first, first + upload("newcomer"), first]) {
+    tf.write(config);
+    await tf.apply();
+  }
+  expect(sim.volumes.get("local:iso/a.iso")?.sha256).toBe(sha256("first"));
 });

@@ -34,6 +34,14 @@ describe.each([
     expect(stored()).toBeUndefined();
   });
 
+  test("never comes to share a file with another resource, even one with the same checksum", async () => {
+    const { config, stored, a, b } = await start();
+    const same = { ...config, checksum: sha256("ours"), overwrite_unmanaged: true };
+    for (const resource of [a, b, a]) await resource.apply(same);
+    await b.destroy();
+    expect(stored()).toBe(sha256("ours"));
+  });
+
   test("plans to restore a file that was replaced behind its back", async () => {
     const { sim, config, stored, a } = await start();
     await a.apply(config);

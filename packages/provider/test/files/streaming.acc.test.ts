@@ -19,7 +19,7 @@ function packedImage() {
 }
 
 test.runIf(process.platform === "linux")(
-  `an image larger than ${LIMIT_MIB} MiB passes in less memory than that`,
+  `an image larger than ${LIMIT_MIB} MiB passes in less memory than that @simulator`,
   async () => {
     const { sim } = await startCluster();
     const provider = await startProvider(await providerExecutable());

@@ -27,14 +27,14 @@ export function createAuthenticator(
 ): Authenticator {
   if ("apiToken" in credentials) return fromToken(credentials.apiToken.trim().replace(/^PVEAPIToken=/, ""));
 
-  let { username, password, session } =
-    "ticket" in credentials ? parseTicket(credentials) : { ...credentials, session: undefined };
+  const given = "ticket" in credentials ? parseTicket(credentials) : { ...credentials, session: undefined };
+  let { password, session } = given;
   let pending: Promise<Headers> | undefined;
   let refusal: { readonly error: PveError; readonly at: number } | undefined;
 
   async function renew(): Promise<Headers> {
     try {
-      const ticket = await login(username, password);
+      const ticket = await login(given.username, password);
       // Without a password, the ticket itself is what renews a ticket.
       if ("ticket" in credentials) password = ticket.ticket;
       session = startSession(ticket, Date.now());

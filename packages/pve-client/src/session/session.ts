@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { fieldsOf, ShapeError } from "../api/decode.js";
 import { PveError } from "../errors/error.js";
 import { redact, secretParameters } from "../errors/redact.js";
@@ -68,6 +69,8 @@ export class Session {
     const name = `${call.method} ${call.path.split("?")[0]}`;
     const context: CallContext = { call: name, repeatable, redact: (text) => this.redact(text, call.params) };
     const request = toRequest(call, repeatable);
+    // Any number of calls may share a signal, and Node would warn of a leak from the eleventh on.
+    if (signal) setMaxListeners(0, signal);
     let mayRenew = true;
     let mayReuse = request.mayReuse;
 

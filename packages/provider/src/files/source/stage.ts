@@ -43,7 +43,7 @@ export async function stage(source: string, options: StageOptions): Promise<Stag
     const packing = options.mayUnpack ? await detectPacking(file) : undefined;
     const expected = options.mayUnpack ? packingOf(source) : undefined;
     if (expected && !packing)
-      throw new FileProblem("source", `${describeSource(source)} is not a ${expected} archive.`);
+      throw new FileProblem("source", `${describeSource(source)} is named like a .${expected} archive, but is none.`);
     const content = packing ? await extract(file, packing, source, options) : { ...file, sha256: record.sha256 };
     return (staged = { ...content, source: record });
   } finally {
