@@ -5,7 +5,7 @@ import { setTimeout } from "node:timers/promises";
 import { promisify } from "node:util";
 import { planWithAliases } from "../test/aliases.js";
 
-const rounds = 3;
+const rounds = Number(process.argv[2] ?? 3);
 const cli = await findCli();
 
 /** Resident MiB of the CLI that this script runs, and of the providers under it. */
@@ -33,7 +33,7 @@ async function measure(types: number, capability: boolean) {
     const now = await sample();
     peak.cli = Math.max(peak.cli, now.cli);
     peak.total = Math.max(peak.total, now.total);
-    await setTimeout(50);
+    await setTimeout(100);
   }
   return { ...peak, builds: (await planning).events["schema of files"] ?? 0 };
 }
