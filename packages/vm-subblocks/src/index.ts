@@ -20,6 +20,7 @@ export {
   slotValue,
   warn,
   type Codec,
+  type Group,
   type Member,
   type Rules,
   type Scope,

@@ -1,24 +1,28 @@
 import {
+  checkDeleteBody,
   deepEqual,
   isDefined,
   isUnknown,
   toComputed,
   type Attribute,
+  type DeleteAppender,
   type PartlyKnown,
   type Path,
 } from "@terramox/attribute";
 import type { ConfigBody, ConfigKey, VmConfig } from "@terramox/pve-client/config";
 import type { BlockContext, SubBlock } from "../contract.js";
+import { isDriveKey } from "../drives/drive.js";
 import { Draft } from "./draft.js";
 import { group, type GroupDeclaration } from "./group.js";
 import type { Member, Members, Scope, Values } from "./member.js";
 import { slotMap, type SlotMapDeclaration } from "./slot-map.js";
 
 interface BlockOptions<Value> {
-  /** The config key that rules find in `scope.slot`. */
+  /** The one config key that the block stands for. Rules find it in `scope.slot`, and it goes when the block does. */
   readonly slot?: ConfigKey;
   /** Removing the block leaves the rest of its property string, where it would otherwise delete the key. */
   readonly keepsKey?: boolean;
+  /** The drive slots that a value takes. */
   readonly claims?: (value: PartlyKnown<Value>) => (readonly [slot: string, path: Path])[];
 }
 
@@ -33,9 +37,11 @@ export function single<M extends Members>(
 export function slotKeyed<M extends Members>(
   declaration: SlotMapDeclaration<M>,
 ): SubBlock<Readonly<Record<string, Values<M>>>> {
-  const isDrive = declaration.families.includes("ide");
   return toBlock(slotMap(declaration), {
-    claims: (slots) => (isDrive ? Object.keys(slots).map((slot) => [slot, [slot]]) : []),
+    claims: (slots) =>
+      Object.keys(slots)
+        .filter(isDriveKey)
+        .map((slot) => [slot, [slot]]),
   });
 }
 
@@ -52,6 +58,10 @@ export function setting<T>(member: Member<T>): SubBlock<T> {
   };
 }
 
+function deleterOf({ draft, path }: Scope): DeleteAppender {
+  return { appendDelete: (key) => draft.set(key, undefined, undefined, path) };
+}
+
 function toBlock<Value>(member: Member<Value>, options: BlockOptions<Value>): SubBlock<Value> {
   const { slot = "", keepsKey = false, claims } = options;
   const resourceSchema = (): Attribute<Value | null> => member.attribute();
@@ -64,6 +74,7 @@ function toBlock<Value>(member: Member<Value>, options: BlockOptions<Value>): Su
     if (isUnknown(plan) || deepEqual(plan, state)) return;
     const scope = scopeOf(context, context.live, body);
     member.write(plan, state, scope, !keepsKey);
+    if (slot !== "" && context.ownership === "full") checkDeleteBody(plan, state, deleterOf(scope), slot);
     scope.draft.commit(body, context.origins);
   };
 

@@ -48,13 +48,18 @@ export const key: Builders<ScalarKeyOf<string>, ScalarKeyOf<number>, ScalarKeyOf
 export function partsOf<Key extends PropertyStringKey>(
   name: Key,
 ): Builders<SubKey<Key, string>, SubKey<Key, number>, SubKey<Key, boolean>> {
-  const key = name in SLOT_FAMILIES ? undefined : name;
+  const key = Object.hasOwn(SLOT_FAMILIES, name) ? undefined : name;
   return builders((subKey) => ({ key, subKey, spec: propertySpec(name)?.properties?.[subKey] }));
 }
 
 /** The field of a family whose slots hold one plain value, such as `serial`. */
-export function slotValue(family: Exclude<SlotFamily, PropertyStringKey>, description: string): Member<string> {
+export function slotValue(
+  family: Exclude<SlotFamily, PropertyStringKey>,
+  description: string,
+  options: StoredOptions<string> = {},
+): Member<string> {
   return stored({ key: undefined, subKey: undefined, spec: SLOT_FAMILIES[family] }, text, description, {
     needed: true,
+    ...options,
   });
 }

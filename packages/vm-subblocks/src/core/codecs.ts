@@ -19,11 +19,13 @@ export const text: Codec<string> = {
   same: (wanted, actual) => wanted.trim() === actual.trim(),
 };
 
+/** Text in which case makes no difference. */
 export const caseless: Codec<string> = {
   ...text,
-  same: (wanted, actual) => wanted.toLowerCase() === actual.toLowerCase(),
+  same: (wanted, actual) => wanted.trim().toLowerCase() === actual.trim().toLowerCase(),
 };
 
+/** Text that Proxmox stores percent-encoded. */
 export const urlEncoded: Codec<string> = {
   kind: "string",
   decode: (raw) => decodeUrl(raw).normalize("NFC"),
@@ -43,14 +45,15 @@ export function wordList(separator: string): Codec<readonly string[]> {
   return {
     kind: "list",
     decode: splitWords,
-    encode: (words) => words.join(separator) || undefined,
-    same: (wanted, actual) => wanted.join("\n") === actual.join("\n"),
+    encode: (words) => splitWords(words.join()).join(separator) || undefined,
+    same: (wanted, actual) => splitWords(wanted.join()).join() === splitWords(actual.join()).join(),
   };
 }
 
 /** Words in any order. `fold` gives the form in which two of them are compared. */
 export function wordSet(separator: string, fold = (word: string): string => word): Codec<readonly string[]> {
-  const canonical = (words: readonly string[]): string => [...new Set(words.map(fold))].sort().join("\n");
+  const canonical = (words: readonly string[]): string =>
+    [...new Set(splitWords(words.join()).map(fold))].sort().join();
   return {
     ...wordList(separator),
     kind: "set",
@@ -59,6 +62,7 @@ export function wordSet(separator: string, fold = (word: string): string => word
   };
 }
 
+/** The words of a list, whichever of its separators Proxmox gives it with. */
 export function splitWords(raw: string): string[] {
   return raw.split(/[\s;,]+/).filter((word) => word !== "");
 }

@@ -20,7 +20,7 @@ export class Draft {
     if (subKey !== undefined) {
       return this.#parts.has(key) || this.#text(key) !== undefined ? this.parts(key).get(subKey) : undefined;
     }
-    const text = this.#text(key);
+    const text = this.#edits.get(key)?.byParts ? formatProperties(key, this.parts(key)) : this.#text(key);
     return text?.trim() ? text : undefined;
   }
 
@@ -64,9 +64,10 @@ export class Draft {
       const live = this.live[key];
       const text = byParts ? formatProperties(key, this.parts(key)) || undefined : whole;
       if (text === undefined) {
-        // Another block may have taken the slot over.
-        if (live === undefined || body.values.has(key)) continue;
-        body.appendDelete(key);
+        // Another block may have taken the slot over. Parts are different: they began with what that block wrote.
+        if (!byParts && body.values.has(key)) continue;
+        if (live === undefined) body.omit(key);
+        else body.appendDelete(key);
       } else if (text === live || (byParts && sameParts(this.parts(key), parseProperties(key, live)))) continue;
       else body.set(key, text);
       origins.set(key, path);
@@ -87,7 +88,7 @@ export class Draft {
 }
 
 /** Whether two property strings have the same sub-keys and values, in any order. */
-export function sameParts(a: ReadonlyMap<string, string>, b: ReadonlyMap<string, string>): boolean {
+function sameParts(a: ReadonlyMap<string, string>, b: ReadonlyMap<string, string>): boolean {
   return a.size === b.size && [...a].every(([name, value]) => b.get(name) === value);
 }
 

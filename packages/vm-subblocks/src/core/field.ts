@@ -1,5 +1,6 @@
 import {
   bool,
+  isDefined,
   isWhollyKnown,
   list,
   number,
@@ -49,7 +50,7 @@ export function field<T>(declaration: FieldDeclaration<T>): Member<T> {
     plan(config: T | null, prior: T | null | undefined) {
       if (declaration.writeOnly) return null;
       if (config === null) return computed ? (prior === undefined ? unknownValue : prior) : null;
-      return prior !== undefined && prior !== null && isWhollyKnown(config as never) && same(config, prior) ? prior : config;
+      return isDefined(prior) && isWhollyKnown(config as never) && same(config, prior) ? prior : config;
     },
 
     write(plan: T | null, state: T | null, scope, wholeKeys = false) {

@@ -27,6 +27,7 @@ export interface GroupDeclaration<M extends Members> extends Rules<NoInfer<Value
 
 type Fields = Readonly<Record<string, unknown>>;
 
+/** An object of members, itself a member. */
 export interface Group<T> extends Member<T> {
   attributes(): Attributes;
   /** Reads every field, even if all are null. */

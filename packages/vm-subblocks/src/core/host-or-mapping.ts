@@ -1,4 +1,4 @@
-import { formatPath, validators, type PartlyKnown } from "@terramox/attribute";
+import { formatPath, isUnknown, validators, type PartlyKnown } from "@terramox/attribute";
 import type { Rules } from "./group.js";
 import { refuse } from "./member.js";
 
@@ -11,7 +11,8 @@ export function hostOrMapping<Host extends string>(host: Host): Pick<Rules<Devic
     after(plan: PartlyKnown<Device<Host>>, _, scope) {
       const { draft, slot, context, path } = scope;
       const given = plan as Readonly<Record<string, unknown>>;
-      if (given[host] !== null || given.mapping !== null || context.live === undefined || !draft.isEdited(slot)) return;
+      if (isUnknown(given[host]) || isUnknown(given.mapping) || context.live === undefined || !draft.isEdited(slot))
+        return;
       if (draft.get(slot, "host") !== undefined || draft.get(slot, "mapping") !== undefined) return;
       refuse(scope, "Missing value", `${formatPath(path)} needs either ${host} or mapping.`);
     },

@@ -36,6 +36,7 @@ export type Values<M extends Members> = {
   readonly [Name in keyof M]: (M[Name] extends Member<infer T> ? T : never) | null;
 };
 
+/** The scope of a child, which may stand in a slot of its own. */
 export function below(scope: Scope, step: string, slot = scope.slot): Scope {
   return { context: scope.context, draft: scope.draft, slot, path: [...scope.path, step] };
 }

@@ -1,13 +1,14 @@
 import { isWhollyKnown, validators, type Validator } from "@terramox/attribute";
 import type { ValueSpec } from "@terramox/pve-client/config";
 import type { Codec } from "./codecs.js";
+import type { StoredOptions } from "./stored.js";
 
 /** What Proxmox's own schema demands of a value, and that its text cannot break out of its place in the config. */
 export function validatorsOf<T>(
   codec: Codec<T>,
   spec: ValueSpec | undefined,
   isPart: boolean,
-  { open = false, multiline = false }: { readonly open?: boolean; readonly multiline?: boolean },
+  { open, multiline, computed, form }: Pick<StoredOptions<T>, "open" | "multiline" | "computed" | "form">,
 ): Validator<T>[] {
   if (codec.kind === "bool") return [];
   if (codec.kind === "number") {
@@ -19,13 +20,16 @@ export function validatorsOf<T>(
   const checkText: Validator<T> = (value) => {
     if (!isWhollyKnown(value as never)) return undefined;
     const raw = codec.encode(value) ?? "";
+    // Blank text removes a value, and Proxmox would then assign another.
+    if (computed && codec.kind === "string" && raw === "") return "cannot be empty: leave it out or set it to null";
     if (raw.includes("\0")) return "cannot hold a NUL character";
     if (!multiline && /[\r\n]/.test(raw)) return "cannot hold a line break";
-    if (isPart && raw.includes(",")) return "cannot hold a comma";
     if ([...raw].length > (spec?.maxLength ?? Infinity))
       return `is over Proxmox's limit of ${spec?.maxLength} characters`;
-    if (!open && raw !== "" && spec?.pattern?.test(raw) === false) return `must match ${String(spec.pattern)}`;
-    return undefined;
+    if (!open && raw !== "" && spec?.pattern?.test(raw) === false) {
+      return form === undefined ? `must match ${String(spec.pattern)}` : `must be ${form}`;
+    }
+    return isPart && raw.includes(",") ? "cannot hold a comma" : undefined;
   };
   return [checkText];
 }

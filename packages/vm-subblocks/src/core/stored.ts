@@ -10,6 +10,8 @@ export interface StoredOptions<T> extends FieldOptions<T> {
   readonly codec?: Codec<T>;
   /** Passes any value on to Proxmox, where a list of ours would go stale. */
   readonly open?: boolean;
+  /** Proxmox's pattern for the text in words, to follow "must be". */
+  readonly form?: string;
   /** The text may have several lines. */
   readonly multiline?: boolean;
   /** Demanded when the key is written, unless the VM has it. True by default for a part that Proxmox requires. */

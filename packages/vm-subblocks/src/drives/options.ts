@@ -1,7 +1,4 @@
-import { partsOf } from "../core/builders.js";
-import { urlEncoded } from "../core/codecs.js";
-import type { Member } from "../core/member.js";
-import type { StoredOptions } from "../core/stored.js";
+import { partsOf, urlEncoded, type Member, type StoredOptions } from "../core.js";
 
 const { string, number, bool } = partsOf("scsi");
 
@@ -19,11 +16,21 @@ export const driveOptions = {
   backup: bool("backup", "Whether backups include the drive."),
   replicate: bool("replicate", "Whether storage replication includes the drive."),
   shared: bool("shared", "Declares that a host device is the same on every node, which allows migration."),
-  serial: string("serial", "The serial number that the guest sees, up to 20 bytes.", { codec: urlEncoded }),
-  model: partsOf("ide").string("model", "The model name that the guest sees. IDE only.", { codec: urlEncoded }),
-  vendor: string("vendor", "The vendor that the guest sees. SCSI only; needs a restart."),
-  product: string("product", "The product name that the guest sees. SCSI only; needs a restart."),
-  wwn: string("wwn", "The worldwide name: `0x` and 16 hex digits. Not on virtio."),
+  serial: string("serial", "The serial number that the guest sees, up to 20 bytes. Needs a restart.", {
+    codec: urlEncoded,
+  }),
+  model: partsOf("ide").string("model", "The model name that the guest sees. IDE only; needs a restart.", {
+    codec: urlEncoded,
+  }),
+  vendor: string("vendor", "The vendor that the guest sees. SCSI only; needs a restart.", {
+    form: "up to 8 letters, digits, spaces, `_` or `-`",
+  }),
+  product: string("product", "The product name that the guest sees. SCSI only; needs a restart.", {
+    form: "up to 16 letters, digits, spaces, `_` or `-`",
+  }),
+  wwn: string("wwn", "The worldwide name: `0x` and 16 hex digits. Not on virtio; needs a restart.", {
+    form: "`0x` and 16 hex digits",
+  }),
 } satisfies Record<string, Member>;
 
 /** Options that mean something only on a disk. */
@@ -36,11 +43,11 @@ export const diskOptions = {
   ),
   queues: number("queues", "How many request queues the disk has. SCSI only; needs a restart."),
   ro: bool("ro", "Makes the disk read-only. SCSI and virtio only; needs a restart."),
-  scsiblock: bool("scsiblock", "Passes SCSI commands through to a host device. SCSI only."),
-  detect_zeroes: bool("detect_zeroes", "Turns writes of zeroes into cheaper operations."),
-  snapshot: bool("snapshot", "Throws away all writes to the disk when the VM stops."),
-  rerror: string("rerror", "What QEMU does on a read error."),
-  werror: string("werror", "What QEMU does on a write error."),
+  scsiblock: bool("scsiblock", "Passes SCSI commands through to a host device. SCSI only; needs a restart."),
+  detect_zeroes: bool("detect_zeroes", "Turns writes of zeroes into cheaper operations. Needs a restart."),
+  snapshot: bool("snapshot", "Throws away all writes to the disk when the VM stops. Needs a restart."),
+  rerror: string("rerror", "What QEMU does on a read error. Needs a restart."),
+  werror: string("werror", "What QEMU does on a write error. Needs a restart."),
   mbps: number("mbps", "Limit on reads and writes together, in MB/s."),
   mbps_rd: number("mbps_rd", "Limit on reads, in MB/s."),
   mbps_wr: number("mbps_wr", "Limit on writes, in MB/s."),

@@ -1,7 +1,5 @@
 import { validators } from "@terramox/attribute";
-import { field, remembered } from "../core/field.js";
-import type { Scope, Values } from "../core/member.js";
-import { storageId } from "../core/spec-validators.js";
+import { field, remembered, storageId, type Scope, type Values } from "../core.js";
 import { toDrive, type Drive } from "./drive.js";
 
 /** The disk in the scope's slot, if it holds one. */

@@ -8,12 +8,11 @@ import {
   type PartlyKnown,
 } from "@terramox/attribute";
 import { parseProperties } from "@terramox/pve-client/config";
-import { refuse, refuseStale, warn, type Scope } from "../core/member.js";
-import { isForeign } from "./drive.js";
+import { refuse, refuseStale, warn, type Scope } from "../core.js";
 import { parseDiskSize, toAllocation } from "./size.js";
 import { volumeSteps } from "./volume-steps.js";
 import type { Volume } from "./volume-fields.js";
-import { attachesAnother, liveDisk } from "./volume-state.js";
+import { attachesAnother, isTaken, liveDisk } from "./volume-state.js";
 
 type Planned = PartlyKnown<Volume>;
 
@@ -39,7 +38,7 @@ function before(plan: Planned, state: Volume | null, scope: Scope): void {
     warn(scope, `A new import_from leaves ${slot} as it is`, "An image is copied only when its slot is created.");
   }
   if (isUnknown(plan.existing_volume)) return draft.discard(slot);
-  if (live !== undefined && state === null && isForeign(live, context.vmId) && plan.existing_volume !== live.file) {
+  if (live !== undefined && isTaken(plan, state, live, scope)) {
     const detail = `It holds ${live.file}, which belongs to VM ${live.ownerId}. Use another slot, or name that volume in existing_volume.`;
     return refuse(scope, `${slot} of ${context.subject} is taken`, detail);
   }

@@ -1,17 +1,17 @@
 import { isDefined, type PartlyKnown } from "@terramox/attribute";
-import type { VolumeStep } from "../contract.js";
-import { refuse, type Scope } from "../core/member.js";
+import { refuse, type Scope, type VolumeStep } from "../core.js";
 import { isForeign } from "./drive.js";
 import { formatDiskSize, isRoundedFrom, parseDiskSize } from "./size.js";
 import type { Volume } from "./volume-fields.js";
-import { attachesAnother, liveDisk } from "./volume-state.js";
+import { attachesAnother, isTaken, liveDisk } from "./volume-state.js";
 
 /** The resize and the move that the slot's volume needs. A value that the plan does not change is left to drift. */
 export function volumeSteps(plan: PartlyKnown<Volume>, state: Volume | null, scope: Scope): VolumeStep[] {
   const { slot, path, context } = scope;
   const live = liveDisk(scope);
   const isAnother = attachesAnother(plan, state);
-  if (live === undefined || (isAnother && !context.isWritten && plan.existing_volume !== live.file)) return [];
+  if (live === undefined || isTaken(plan, state, live, scope)) return [];
+  if (isAnother && !context.isWritten && plan.existing_volume !== live.file) return [];
 
   function changed(name: "size" | "datastore_id" | "format"): string | undefined {
     const value = plan[name];

@@ -1,6 +1,5 @@
 import { validators } from "@terramox/attribute";
-import { key, setting, storageId, volumeId, wordSet, type Codec } from "../core.js";
-import { flag } from "../core/codecs.js";
+import { flag, key, setting, storageId, volumeId, wordSet, type Codec } from "../core.js";
 
 const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 

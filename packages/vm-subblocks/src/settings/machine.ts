@@ -1,6 +1,5 @@
 import { validators } from "@terramox/attribute";
-import { key, partsOf, setting, wordSet } from "../core.js";
-import { splitWords } from "../core/codecs.js";
+import { key, partsOf, setting, splitWords, wordSet } from "../core.js";
 
 const { string, number, bool } = partsOf("machine");
 
@@ -77,6 +76,7 @@ export const machine = {
     key.string(
       "startdate",
       "What the guest's clock starts at: `now`, or a date such as `2020-01-11`. Needs a restart.",
+      { form: "`now` or a date such as 2020-01-11 or 2020-01-11T16:01:21" },
     ),
   ),
   tdf: setting(key.bool("tdf", "Makes up for lost timer ticks. Needs a restart.")),

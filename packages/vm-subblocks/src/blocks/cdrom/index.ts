@@ -14,7 +14,7 @@ export const cdrom = slotKeyed({
   fields: {
     file_id: partsOf("scsi").string(
       "file",
-      "An ISO such as `local:iso/debian.iso`, `none` for an empty drive, or `cdrom` for the host's drive, which needs the `Sys.Console` privilege.",
+      "An ISO such as `local:iso/debian.iso`, `none` for an empty drive, or `cdrom` for the host's drive, which needs the `Sys.Console` privilege. A host path is root only.",
       {
         validators: [medium],
         prepare: (parts) => void parts.delete("size"),

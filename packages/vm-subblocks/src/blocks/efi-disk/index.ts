@@ -1,8 +1,18 @@
-import { partsOf, single, warn } from "../../core.js";
+import { parseBoolean } from "@terramox/pve-client/config";
+import { partsOf, single, warn, type Scope } from "../../core.js";
 import { volumeFields } from "../../drives/volume-fields.js";
+import { liveDisk } from "../../drives/volume-state.js";
 import { checkFixed, volumeRules } from "../../drives/volume-rules.js";
 
 const { string, bool } = partsOf("efidisk0");
+
+/** Proxmox stores `2023k` for whatever it enrols, and enrols only where there are keys already. */
+function wouldBeRewritten(marker: string, scope: Scope): string | undefined {
+  const hasKeys = parseBoolean(scope.draft.get(scope.slot, "pre-enrolled-keys"));
+  if (!marker.startsWith("2023") && !(hasKeys && liveDisk(scope) === undefined)) return undefined;
+  if (!hasKeys) return "needs pre_enrolled_keys";
+  return marker === "2023k" ? undefined : `cannot be ${marker}, since Proxmox would store 2023k instead`;
+}
 
 /** The volume that holds UEFI variables. */
 export const efiDisk = single({
@@ -16,7 +26,11 @@ export const efiDisk = single({
       "Makes a new `4m` volume with Microsoft's keys enrolled and Secure Boot on.",
     ),
     // Proxmox adds it to a volume with enrolled keys.
-    ms_cert: string("ms-cert", "Which of Microsoft's certificates are enrolled.", { computed: true }),
+    ms_cert: string(
+      "ms-cert",
+      "Which of Microsoft's certificates are enrolled. `2023k` adds the current ones to an older volume.",
+      { computed: true, open: true, objection: wouldBeRewritten },
+    ),
   },
   ...volumeRules,
   after(plan, state, scope) {

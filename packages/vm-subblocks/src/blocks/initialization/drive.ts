@@ -1,7 +1,6 @@
 import { isDefined, unknown, validators, type PartlyKnown } from "@terramox/attribute";
 import { parseSlot, SLOT_FAMILIES } from "@terramox/pve-client/config";
-import type { VolumeStep } from "../../contract.js";
-import { field, storageId, warn, type Scope, type Values } from "../../core.js";
+import { field, refuse, storageId, warn, type Scope, type Values, type VolumeStep } from "../../core.js";
 import { parseDrive } from "../../drives/drive.js";
 
 const BUSES = ["ide", "sata", "scsi"] as const;
@@ -14,7 +13,7 @@ function liveDrive({ draft }: Scope): { readonly slot: string; readonly storage:
   return undefined;
 }
 
-/** `ide2` is customary. Otherwise a later slot than the CD-ROM's, or Proxmox would boot from this drive in its place. */
+/** `ide2` is customary. Next comes `ide3`: in a slot before the CD-ROM's, Proxmox boots from this drive in its place. */
 function freeSlot({ draft, context }: Scope): string | undefined {
   const all = BUSES.flatMap((bus) => Array.from({ length: SLOT_FAMILIES[bus].slots }, (_, index) => `${bus}${index}`));
   return ["ide2", "ide3", ...all].find((slot) => !context.claimedSlots.has(slot) && draft.live[slot] === undefined);
@@ -66,10 +65,7 @@ export function writeDrive(plan: Planned, state: CloudInitDrive | null, scope: S
     draft.set(slot, undefined, `${storage}:cloudinit`, [...path, "datastore_id"]);
   } else if (plan.datastore_id !== null || context.live === undefined) return;
   else if (isDefined(plan.interface)) {
-    context.diagnostics.error("Missing value", `A new cloud-init drive in ${slot} needs a datastore_id.`, [
-      ...path,
-      "datastore_id",
-    ]);
+    refuse(scope, "Missing value", `A new cloud-init drive in ${slot} needs a datastore_id.`, "datastore_id");
   } else if (state === null) {
     warn(scope, "Cloud-init has no drive", "The guest gets none of these settings until datastore_id is set.");
   }

@@ -9,12 +9,13 @@ const isStatic = (address: string | undefined): boolean => address?.includes("/"
 function family(
   [addressKey, gatewayKey]: readonly ["ip", "gw"] | readonly ["ip6", "gw6"],
   description: string,
+  words: string,
   [validAddress, validGateway]: readonly [Validator<string>, Validator<string>],
 ): Member<{ readonly address: string | null; readonly gateway: string | null }> {
   return group({
     description,
     fields: {
-      address: string(addressKey, "How the card gets its address.", { validators: [validAddress] }),
+      address: string(addressKey, `An address with its prefix length, or ${words}.`, { validators: [validAddress] }),
       gateway: string(gatewayKey, "The default gateway, for a static address.", { validators: [validGateway] }),
     },
     after(plan, _, scope) {
@@ -34,7 +35,10 @@ export const ipConfig = slotMap({
   writtenAs: "net",
   description: "The addresses of each network card.",
   fields: {
-    ipv4: family(["ip", "gw"], "IPv4.", [ipv4Config, ipv4Address]),
-    ipv6: family(["ip6", "gw6"], "IPv6.", [ipv6Config, ipv6Address]),
+    ipv4: family(["ip", "gw"], "The card's IPv4 settings.", "`dhcp` or `manual`", [ipv4Config, ipv4Address]),
+    ipv6: family(["ip6", "gw6"], "The card's IPv6 settings.", "`dhcp`, `auto` (SLAAC) or `manual`", [
+      ipv6Config,
+      ipv6Address,
+    ]),
   },
 });

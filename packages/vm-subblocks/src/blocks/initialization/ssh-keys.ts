@@ -1,6 +1,5 @@
 import { validators, type Validator } from "@terramox/attribute";
-import type { Codec } from "../../core.js";
-import { decodeUrl } from "../../core/codecs.js";
+import { decodeUrl, type Codec } from "../../core.js";
 
 /** The keys in a key file. Proxmox refuses comment lines. */
 function keysIn(file: string): string[] {

@@ -16,10 +16,13 @@ export const networkDevice = slotKeyed({
     mac_address: string("macaddr", "The MAC address. Generated once if omitted, and then kept.", {
       computed: true,
       codec: caseless,
+      form: "a unicast MAC address such as BC:24:11:00:00:01",
     }),
     bridge: string("bridge", "The bridge or SDN network to join. Needs the `SDN.Use` privilege on it."),
     vlan_id: number("tag", "The VLAN that the card's traffic is tagged with."),
-    trunks: string("trunks", "The VLANs that pass through tagged, such as `10;20-29`."),
+    trunks: string("trunks", "The VLANs that pass through tagged, such as `10;20-29`.", {
+      form: "VLAN IDs and ranges joined by `;`, such as 10;20-29",
+    }),
     firewall: bool("firewall", "Whether the Proxmox firewall filters this card."),
     disconnected: bool("link_down", "Pulls the cable."),
     mtu: number("mtu", "The MTU of a VirtIO card; 1 takes the bridge's."),

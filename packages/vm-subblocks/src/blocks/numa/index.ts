@@ -2,6 +2,8 @@ import { key, partsOf, single, slotMap } from "../../core.js";
 
 const { string, number } = partsOf("numa");
 
+const ranges = { form: "numbers and ranges joined by `;`, such as 0-3;8" };
+
 /** The NUMA switch and topology. */
 export const numa = single({
   description: "NUMA, which memory hotplug needs too. Changes need a restart.",
@@ -11,8 +13,8 @@ export const numa = single({
       families: ["numa"],
       description: "The guest's nodes. Their memory must add up to the VM's.",
       fields: {
-        cpus: string("cpus", "The guest's CPUs on this node, such as `0-3;8`."),
-        hostnodes: string("hostnodes", "The host's nodes to take memory from, such as `0-1`."),
+        cpus: string("cpus", "The guest's CPUs on this node, such as `0-3;8`.", ranges),
+        hostnodes: string("hostnodes", "The host's nodes to take memory from, such as `0-1`.", ranges),
         memory: number("memory", "The node's memory in MiB."),
         policy: string("policy", "How strictly memory is taken from `hostnodes`."),
       },

@@ -5,6 +5,8 @@ export const parallel = slotKeyed({
   families: ["parallel"],
   description: "Parallel ports of the host. Root only; changes need a restart.",
   fields: {
-    device: slotValue("parallel", "The host device, such as `/dev/parport0` or `/dev/usb/lp0`."),
+    device: slotValue("parallel", "The host device, such as `/dev/parport0` or `/dev/usb/lp0`.", {
+      form: "/dev/parportN or /dev/usb/lpN",
+    }),
   },
 });

@@ -8,6 +8,6 @@ export const rng = single({
   fields: {
     source: string("source", "The host device that supplies entropy. `/dev/hwrng` needs the `Mapping.Use` privilege."),
     max_bytes: number("max_bytes", "Bytes per period; 0 lifts the limit."),
-    period: number("period", "The period in milliseconds."),
+    period: number("period", "The period that `max_bytes` counts for, in milliseconds."),
   },
 });

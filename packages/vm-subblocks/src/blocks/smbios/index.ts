@@ -1,10 +1,11 @@
-import { parseBoolean } from "@terramox/pve-client/config";
-import { caseless, partsOf, single, type StoredOptions } from "../../core.js";
+import { CONFIG_KEYS, parseBoolean } from "@terramox/pve-client/config";
+import { caseless, partsOf, refuse, single, type StoredOptions } from "../../core.js";
 
 const TEXTS = ["manufacturer", "product", "serial", "sku", "family", "version"] as const;
 const { string } = partsOf("smbios1");
 
-const toBase64 = (text: string): string => btoa(String.fromCharCode(...new TextEncoder().encode(text)));
+const toBase64 = (text: string): string =>
+  btoa(Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte)).join(""));
 
 function fromBase64(raw: string): string {
   const digits = raw.replace(/[^A-Za-z0-9+/]/g, "");
@@ -35,6 +36,7 @@ export const smbios = single({
     uuid: string("uuid", "The machine's UUID. It stays when the block is removed.", {
       computed: true,
       codec: caseless,
+      form: "a UUID such as 123e4567-e89b-42d3-a456-426614174000",
     }),
     manufacturer: string("manufacturer", "The manufacturer's name.", encoded),
     product: string("product", "The product's name.", encoded),
@@ -48,5 +50,19 @@ export const smbios = single({
     version: string("version", "The product's version.", encoded),
   },
   isPresent: (value) => TEXTS.some((name) => value[name] !== null),
+  after(_plan, _state, scope) {
+    const { draft, context, path } = scope;
+    const { maxLength } = CONFIG_KEYS.smbios1;
+    if (!draft.isEdited("smbios1")) return;
+    // Proxmox generates a UUID for a new VM only if it is sent no smbios1 at all.
+    const isNewVm = context.live !== undefined && Object.keys(context.live).length === 0;
+    if (isNewVm && draft.get("smbios1", "uuid") === undefined) draft.set("smbios1", "uuid", crypto.randomUUID(), path);
+    if ((draft.get("smbios1") ?? "").length <= maxLength) return;
+    refuse(
+      scope,
+      "Invalid value",
+      `Once encoded, the texts of smbios are over Proxmox's limit of ${maxLength} characters.`,
+    );
+  },
   remove: (_, { draft, path }) => draft.set("smbios1", "base64", undefined, path),
 });

@@ -8,6 +8,7 @@ export const usb = slotKeyed({
   description: "USB devices of the host. They come and go without a restart for Linux and for Windows 8 or later.",
   fields: {
     host: string("host", "A device (`046d:c52b`), a port (`1-2.3`), or `spice`. Root only, except `spice`.", {
+      form: "a device such as 046d:c52b, a port such as 1-2.3, or `spice`",
       replaces: "mapping",
     }),
     mapping: string("mapping", "A USB resource mapping of the cluster. Works with an API token.", { replaces: "host" }),
