@@ -59,6 +59,27 @@ importers:
         specifier: ^4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.28.2)(tsx@4.23.16))
 
+  bench:
+    dependencies:
+      '@terramox/acctest':
+        specifier: workspace:^
+        version: link:../packages/acctest
+      '@terramox/framework':
+        specifier: workspace:^
+        version: link:../packages/framework
+      '@terramox/protocol':
+        specifier: workspace:^
+        version: link:../packages/protocol
+      '@terramox/provider':
+        specifier: workspace:^
+        version: link:../packages/provider
+      '@terramox/pve-simulator':
+        specifier: workspace:^
+        version: link:../packages/pve-simulator
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
+
   examples/combined-provider:
     dependencies:
       '@terramox/attribute':
@@ -227,6 +248,9 @@ importers:
       esbuild:
         specifier: ^0.28.2
         version: 0.28.2
+      fflate:
+        specifier: ^0.8.4
+        version: 0.8.4
 
   packages/pve-client:
     devDependencies:

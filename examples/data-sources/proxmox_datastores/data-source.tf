@@ -1,0 +1,3 @@
+data "proxmox_datastores" "pve" {
+  node_name = "pve"
+}
