@@ -89,9 +89,9 @@ test("wrong handlers do not compile", () => {
   provider.resource({ ...handlers, delete: ({ privateState }) => privateState.set("etag", "x") });
   // @ts-expect-error a rule that names no attribute
   provider.resource({ ...handlers, validators: [a.validators.atMostOneOf("note", "typo")] });
-  // @ts-expect-error an identity of another type
   provider.resource({
     ...handlers,
+    // @ts-expect-error an identity of another type
     identity: { schema: { id: a.number({ required: true }) }, from: ({ id }) => ({ id }) },
   });
   // @ts-expect-error a misspelt hook
