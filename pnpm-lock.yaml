@@ -70,9 +70,6 @@ importers:
       '@terramox/protocol':
         specifier: workspace:^
         version: link:../packages/protocol
-      '@terramox/provider':
-        specifier: workspace:^
-        version: link:../packages/provider
       '@terramox/pve-simulator':
         specifier: workspace:^
         version: link:../packages/pve-simulator
