@@ -1,0 +1,106 @@
+import { blocks, settings } from "@terramox/vm-subblocks";
+import { expect, type TestContext } from "vitest";
+import { isReal, openTarget } from "../support/target.js";
+import { block, terraform } from "../support/terraform.js";
+import type { Attributes, Keys } from "./sample.js";
+import { ASSIGNED, generalized, localized, sentTo, type Subject } from "./subject.js";
+import { table } from "./table.js";
+import { configured, mapEntries } from "./values.js";
+
+/** What a subject is configured with in one step, and what must follow. */
+export interface Move {
+  /** The attributes in the configuration, and then in the state. Every other one that is not computed must be null. */
+  readonly value: Attributes;
+  /** The VM's whole config. */
+  readonly keys: Keys;
+  /** All that is written: keys, `delete`, and other calls with their parameters. */
+  readonly sent: Keys;
+}
+
+interface Source {
+  /** Rewrites each subject's attributes on their way into HCL. */
+  readonly spell?: (value: Attributes) => Attributes;
+  /** More HCL. */
+  readonly rest?: string;
+}
+
+interface FleetOptions {
+  readonly login: "token" | "root";
+  readonly types: readonly Subject["type"][];
+  /** What the template of a clone is created with. */
+  readonly inherited?: (subject: Subject) => Keys;
+}
+
+export const schema = mapEntries({ ...blocks, ...settings }, (each) => each.resourceSchema());
+
+/** One configuration with a VM for each sample that `login` is for, on each of `types`. */
+export async function startFleet({ login, types, inherited }: FleetOptions, { skip, onTestFinished }: TestContext) {
+  const target = await openTarget();
+  onTestFinished(() => target.close());
+  const { sim, client, node } = target;
+  skip(login === "root" && !target.hasRoot, "It needs the password of root@pam.");
+  sim?.seed.file("local:snippets/other.sh", "#!/bin/sh\n");
+  const tf = await terraform(target.provider(login));
+
+  const subjects: Subject[] = [];
+  for (const [name, sample] of Object.entries(table)) {
+    if ((sample.rootOnly ? "root" : "token") !== login || (isReal && sample.simulatorOnly)) continue;
+    for (const type of types) {
+      const [sourceId = 0, id = 0] = await target.ids(2);
+      const subject = { name, sample, type, address: `${type}.${name}`, id, sourceId };
+      subjects.push(subject);
+      if (type === "proxmox_vm") continue;
+      await client.vm(node, sourceId).create({ ...localized(inherited?.(subject) ?? {}, target), template: true });
+    }
+  }
+
+  /** Each VM's config after the last step. */
+  const configs = new Map<Subject, Keys>();
+
+  function write(valueOf: (subject: Subject) => Attributes, { spell = (value) => value, rest = "" }: Source = {}) {
+    const resources = subjects.map((subject) =>
+      block(`resource "${subject.type}" "${subject.name}"`, {
+        id: subject.id,
+        node_name: node,
+        power_state: "stopped",
+        clone: subject.type === "proxmox_vm" ? undefined : { source_vm_id: subject.sourceId },
+        ...subject.sample.beside?.value,
+        ...spell(localized(valueOf(subject), target)),
+      }),
+    );
+    tf.write([...resources, rest].join("\n"));
+  }
+
+  /** Applies a move of every subject at once, and plans again. Each failure names its subject and the scenario. */
+  async function step(scenario: string, moveOf: (subject: Subject) => Move, source?: Source) {
+    write((subject) => moveOf(subject).value, source);
+    sim?.requests.clear();
+    const result = await tf.apply({ allowFailure: true });
+    expect(result.errors, scenario).toEqual([]);
+    const plan = await tf.plan();
+
+    for (const subject of subjects) {
+      const { address, sample, id } = subject;
+      const { value, keys, sent } = moveOf(subject);
+      const [config, state] = [await target.config(id), result.state.values(address)];
+      const wanted = localized({ ...sample.beside?.value, ...value }, target);
+      const check = (what: string, actual: unknown) => expect.soft(actual, `${address}, ${scenario}: ${what}`);
+
+      if (sim) check("requests", generalized(sentTo(subject, sim), subject, target)).toEqual(sent);
+      check("config", generalized(config, subject, target)).toEqual({ ...sample.beside?.keys, ...keys });
+      check("state", configured(state, wanted, schema)).toEqual(wanted);
+      check("next plan", plan.actions[address]).toBeUndefined();
+      for (const [key, text] of Object.entries(configs.get(subject) ?? {})) {
+        const kept = config[key]?.match(ASSIGNED);
+        if (kept) check(`what Proxmox assigned in ${key}`, kept).toEqual(text.match(ASSIGNED));
+      }
+      for (const [, shown] of JSON.stringify(state).matchAll(/"(?:mac_address|volume_id|uuid)":"(.*?)"/g)) {
+        check("computed value", Object.values(config).join()).toContain(shown);
+      }
+      configs.set(subject, config);
+    }
+    return result;
+  }
+
+  return { target, tf, subjects, configs, write, step };
+}

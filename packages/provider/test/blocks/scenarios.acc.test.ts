@@ -1,0 +1,163 @@
+import { ConfigBody } from "@terramox/pve-client/config";
+import { describe, expect, test } from "vitest";
+import type { Target } from "../support/target.js";
+import { block, hcl, Raw } from "../support/terraform.js";
+import { schema, startFleet, type Move } from "./fleet.js";
+import type { Attributes, Keys, Stage } from "./sample.js";
+import type { Subject } from "./subject.js";
+import { difference, mapEntries, mapLeaves, pick, reversed } from "./values.js";
+
+const BOTH = ["proxmox_vm", "proxmox_cloned_vm"] as const;
+
+/** Exactly the keys that differ are sent, or else the one call that the stage names. */
+function move(from: Keys, { value, keys, sent = {} }: Stage<Attributes>): Move {
+  if (Object.keys(sent).some((key) => key.includes("/"))) return { value, keys, sent };
+  const deleted = Object.keys(from).filter((key) => !(key in keys));
+  const written = mapEntries(keys, (text, key) => (text === from[key] ? undefined : (sent[key] ?? text)));
+  return { value, keys, sent: { ...written, ...(deleted.length > 0 && { delete: deleted.sort().join() }) } };
+}
+
+const stay = ({ value, keys }: Stage<Attributes>): Move => ({ value, keys, sent: {} });
+const fullest = ({ sample }: Subject) => sample.zero ?? sample.changed;
+
+/** What is taken out of the configuration is deleted in full ownership, and otherwise stays as it is. */
+function shrink(subject: Subject, from: Keys, to: Stage<Attributes>): Move {
+  const isDeleted = subject.type === "proxmox_vm" && !subject.sample.leftAsFound;
+  return isDeleted ? move(from, to) : stay({ value: to.value, keys: fullest(subject).keys });
+}
+
+/** A new VM is also sent what stands beside the sample. */
+function born({ sample: { beside } }: Subject, { sent, ...rest }: Move): Move {
+  return { ...rest, sent: { ...beside?.keys, ...beside?.sent, ...sent } };
+}
+
+/** Proxmox names a clone after its source, and adds the size of its cloud-init drive. */
+function cloned(keys: Keys, prefix = ""): Keys {
+  return mapEntries(keys, (text, key) =>
+    key === "name" ? prefix + text : text.replace(/cloudinit,media=cdrom$/, "$&,size=4M"),
+  );
+}
+
+/** The keys to change outside: those whose text `changed` changes, or else those that it adds. */
+function drifted({ sample: { some, changed } }: Subject): string[] {
+  const keys = Object.keys(changed.keys).filter((key) => changed.keys[key] !== some.keys[key]);
+  return keys.some((key) => key in some.keys) ? keys.filter((key) => key in some.keys) : keys;
+}
+
+/** Takes the drifted keys back to their `earlier` text, behind Terraform's back. */
+async function changeOutside(
+  { client, node, storage, sim }: Target,
+  subject: Subject,
+  earlier: Keys,
+): Promise<unknown> {
+  const vm = client.vm(node, subject.id);
+  if (subject.name === "tpm_state") return vm.moveDisk("tpmstate0", { storage, deleteSource: true });
+  // Only an edit of its file turns a template back into a VM.
+  if (subject.name === "template") return sim?.vms.edit(subject.id, { template: null });
+  const body = new ConfigBody();
+  for (const key of drifted(subject)) {
+    const text = earlier[key];
+    if (text === undefined) body.appendDelete(key);
+    else body.set(key, text);
+  }
+  return vm.update(body);
+}
+
+const unknown = (value: unknown) => new Raw(`[${hcl(value)}][min(0, length(terraform_data.gate.id))]`);
+const gate = (reason: string) => block('resource "terraform_data" "gate"', { triggers_replace: reason });
+
+describe.each(["token", "root"] as const)("as %s", (login) => {
+  test("every block passes the scenarios on both resources", async (context) => {
+    const { target, tf, subjects, configs, write, step } = await startFleet({ login, types: BOTH }, context);
+    const unchanged = ({ sample }: Subject) => stay(sample.changed);
+
+    await step("no block", (subject) => {
+      const { bare = {}, some } = subject.sample;
+      // Proxmox makes up a boot order on create, which is blank for a template without devices.
+      const boot = subject.type === "proxmox_vm" ? "order=net0" : " ";
+      return born(subject, { value: {}, keys: { ...bare, ...("boot" in some.keys && { boot }) }, sent: {} });
+    });
+    await step("some fields", ({ sample }) => move(sample.bare ?? {}, sample.some));
+    const earlier = new Map(configs);
+    await step("change a field, add slots", ({ sample }) => move(sample.some.keys, sample.changed));
+
+    write(({ sample }) => sample.changed.value, { spell: reversed });
+    expect.soft((await tf.plan()).actions, "reorder the source").toEqual({});
+
+    for (const subject of subjects) await changeOutside(target, subject, earlier.get(subject) ?? {});
+    await step("a change made outside", (subject) => {
+      const { changed } = subject.sample;
+      return move(
+        mapEntries(changed.keys, (text, key) => (drifted(subject).includes(key) ? undefined : text)),
+        changed,
+      );
+    });
+
+    for (const [scenario, hide] of [
+      ["an unknown block", (value: Attributes) => mapEntries(value, unknown)],
+      ["unknown fields", (value: Attributes) => mapLeaves(value, unknown)],
+    ] as const) {
+      const { warnings } = await step(scenario, unchanged, { spell: hide, rest: gate(scenario) });
+      expect
+        .soft(
+          warnings.filter(({ summary }) => /detach|remov|delet/i.test(summary)),
+          scenario,
+        )
+        .toEqual([]);
+    }
+
+    const exported = tf.state();
+    tf.write({ "terraform.tfstate": null, "terraform.tfstate.backup": null });
+    const readers = subjects.flatMap(({ address, id }) => [
+      block("import", { to: new Raw(address), id: String(id) }),
+      block(`data "proxmox_vm" "vm${id}"`, { id }),
+    ]);
+    const imported = await step("import", unchanged, { rest: readers.join("\n") });
+    for (const { address, type, id, sample } of subjects) {
+      const [state, shown] = [imported.state.values(address), imported.state.values(`data.proxmox_vm.vm${id}`)];
+      if (type === "proxmox_vm") expect.soft(imported.actions[address], `${address}, import`).toBe("import");
+      expect.soft(pick(state, schema), `${address}, import`).toEqual(pick(exported.values(address), schema));
+      expect
+        .soft(pick(shown, sample.changed.value), `${address}, data source`)
+        .toEqual(pick(state, sample.changed.value));
+    }
+
+    await step("zero", (subject) =>
+      subject.sample.zero ? move(subject.sample.changed.keys, fullest(subject)) : unchanged(subject),
+    );
+    await step("remove a field and the middle slot", (subject) => {
+      const { reduced } = subject.sample;
+      return reduced ? shrink(subject, fullest(subject).keys, reduced) : stay(fullest(subject));
+    });
+    await step("remove the block", (subject) => {
+      const { reduced = fullest(subject), bare = {} } = subject.sample;
+      return shrink(subject, reduced.keys, { value: {}, keys: bare });
+    });
+
+    write(({ sample }) => sample.outOfRange ?? {});
+    const { errors } = await tf.plan({ allowFailure: true });
+    expect(errors.map(({ address, summary }) => `${address}: ${summary}`).sort()).toEqual(
+      subjects.flatMap(({ address, sample }) => (sample.outOfRange ? `${address}: Invalid slot` : [])).sort(),
+    );
+  });
+
+  test("every block can be part of a new VM", async (context) => {
+    const { step } = await startFleet({ login, types: BOTH }, context);
+    await step("create", (subject) => born(subject, move({}, subject.sample.some)));
+  });
+
+  test("on a clone, all that is inherited survives the override of a field", async (context) => {
+    const inherited = ({ sample: { beside, some } }: Subject) =>
+      mapEntries({ ...beside?.keys, ...beside?.sent, ...some.keys, ...some.sent }, (text) =>
+        text.replace("UUID", "123e4567-e89b-42d3-a456-426614174000"),
+      );
+    const { step } = await startFleet({ login, types: ["proxmox_cloned_vm"], inherited }, context);
+
+    await step("inherit", ({ sample: { some } }) => stay({ value: {}, keys: cloned(some.keys, "Copy-of-VM-") }));
+    await step("override", ({ sample: { some, changed } }) => ({
+      ...move(some.keys, changed),
+      value: difference(changed.value, some.value),
+      keys: cloned(changed.keys),
+    }));
+  });
+});
