@@ -16,8 +16,8 @@ export default async function demo([example = DEFAULT_EXAMPLE]: string[]): Promi
   const prepare = EXAMPLES[example];
   if (prepare === undefined)
     throw new Error(`No demo of "${example}". Choose from: ${Object.keys(EXAMPLES).join(", ")}.`);
-  await build(["--filter=@terramox/provider", "--filter=@terramox/pve-simulator"]);
   const cli = await usersCli();
+  await build(["--filter=@terramox/provider", "--filter=@terramox/pve-simulator"]);
 
   const cleanUps: (() => Promise<void> | undefined)[] = [];
   try {

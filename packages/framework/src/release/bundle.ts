@@ -30,6 +30,8 @@ export async function compile({ directory, entry, conditions }: Project): Promis
     lineLimit: 500,
     legalComments: "none",
     logLevel: "warning",
+    // A library that was built in chunks imports some of them for nothing.
+    logOverride: { "ignored-bare-import": "silent" },
     metafile: true,
     write: false,
   });
