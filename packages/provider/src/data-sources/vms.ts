@@ -1,24 +1,15 @@
-import { bool, nestedList, number, set, string, types, type Diagnostics } from "@terramox/attribute";
-import { ProviderError } from "@terramox/framework";
-import { isPveError, type Client, type Guest } from "@terramox/pve-client";
+import { bool, nestedList, number, set, string, types } from "@terramox/attribute";
 import { provider } from "../connection/index.js";
+import { findVms, vmFilters } from "./find-vms.js";
 
 const computed = true;
-const optional = true;
 
 export const vms = provider.dataSource({
   description:
     "The VMs and templates that match every filter that is given. Containers, and VMs on which the caller lacks " +
     "`VM.Audit`, are left out. `proxmox_vm` gives one VM's whole configuration.",
   schema: {
-    node_name: string({ optional, description: "Only those on this node." }),
-    pool_id: string({
-      optional,
-      description: 'Only the members of this pool, or with `""` of none. Needs `Pool.Audit`.',
-    }),
-    name: string({ optional, description: "Only those with exactly this name." }),
-    tags: set(types.string, { optional, description: "Only those that have all of these tags, in any case." }),
-    template: bool({ optional, description: "Only templates, or with `false` only other VMs." }),
+    ...vmFilters,
     vms: nestedList(
       {
         id: number({ computed, description: "The VM ID." }),
@@ -32,77 +23,5 @@ export const vms = provider.dataSource({
       { computed, description: "The matches, by ID." },
     ),
   },
-  async read({ config, data: { client }, diagnostics, signal }) {
-    const { node_name, pool_id, name, tags, template } = config;
-    const [guests, nodes] = await Promise.all([
-      // The cluster's list would hide a misspelt pool, and a missing privilege, as "no matches".
-      pool_id ? client.cluster.poolMembers(pool_id, { signal }) : client.cluster.guests({ signal }),
-      client.cluster.nodes({ signal }),
-    ]);
-    if (node_name !== null && !nodes.some((node) => node.name === node_name)) {
-      const detail = `The cluster has no node "${node_name}", only: ${nodes
-        .map((node) => node.name)
-        .sort()
-        .join(", ")}.`;
-      throw new ProviderError("Unable to list VMs", { detail, path: ["node_name"] });
-    }
-    const placed = guests.filter(
-      (guest) =>
-        guest.type === "qemu" &&
-        (node_name ?? guest.node) === guest.node &&
-        (pool_id !== "" || guest.pool === undefined),
-    );
-    const offline = new Set(nodes.filter(({ status }) => status === "offline").map((node) => node.name));
-    const vms = (await upToDate(client, placed, offline, diagnostics, signal))
-      .map(toVm)
-      .filter(
-        (vm) =>
-          (name ?? vm.name) === vm.name && (template ?? vm.template) === vm.template && hasAll(vm.tags, tags ?? []),
-      )
-      .sort((a, b) => a.id - b.id);
-    return { ...config, vms };
-  },
+  read: async (context) => ({ ...context.config, vms: await findVms(context) }),
 });
-
-/** In the cluster's list, name, status and the template flag lag by up to 10 s. A node's own list does not. */
-async function upToDate(
-  client: Client,
-  guests: readonly Guest[],
-  offline: ReadonlySet<string>,
-  diagnostics: Diagnostics,
-  signal: AbortSignal,
-): Promise<Guest[]> {
-  async function ofNode(node: string): Promise<Guest[]> {
-    const own = guests.filter((guest) => guest.node === node);
-    try {
-      if (!offline.has(node)) {
-        const current = new Map((await client.node(node).vms({ signal })).map((vm) => [vm.vmid, vm]));
-        return own.map((guest) => ({ ...guest, ...current.get(guest.vmid) }));
-      }
-    } catch (error) {
-      if (!isPveError(error, "node_unreachable")) throw error;
-    }
-    const detail = "Its VMs are listed as the cluster last saw them. A filter by name or template may miss them.";
-    diagnostics.warning(`The node ${node} cannot be reached`, detail);
-    return own.map((guest) => ({ ...guest, status: "unknown" }));
-  }
-  return (await Promise.all([...new Set(guests.map(({ node }) => node))].map(ofNode))).flat();
-}
-
-function toVm({ vmid, name, node, pool, status, tags, isTemplate }: Guest) {
-  // Proxmox makes up a name for a VM that has none. No real name has a space.
-  const realName = name === undefined || name === `VM ${vmid}` ? null : name;
-  return {
-    id: vmid,
-    name: realName,
-    node_name: node,
-    pool_id: pool,
-    status,
-    tags: [...new Set(tags)],
-    template: isTemplate,
-  };
-}
-
-function hasAll(tags: readonly string[], wanted: readonly string[]): boolean {
-  return wanted.every((tag) => tags.some((each) => each.toLowerCase() === tag.toLowerCase()));
-}
