@@ -66,7 +66,7 @@ export function group<M extends Members>(declaration: GroupDeclaration<M>): Grou
     plan(config: Fields | null, prior: Fields | null | undefined, scope) {
       if (config === null || isUnknown(config)) return config;
       const planned = map((member, name) => member.plan(config[name] ?? null, prior?.[name], below(scope, name)));
-      return prior && rules.plan ? rules.plan(planned as never, config as never, prior, scope) : planned;
+      return prior && rules.plan ? rules.plan(planned, config, prior, scope) : planned;
     },
 
     write(plan: Fields | null, state: Fields | null, scope, wholeKeys = false) {
@@ -77,14 +77,14 @@ export function group<M extends Members>(declaration: GroupDeclaration<M>): Grou
         for (const [name, member] of members) member.write(null, state[name] ?? null, below(scope, name), wholeKeys);
         return;
       }
-      rules.before?.(plan as never, state, scope);
+      rules.before?.(plan, state, scope);
       for (const [name, member] of members) member.write(plan[name] ?? null, state?.[name] ?? null, below(scope, name));
       for (const [name, member] of members) member.complete?.(plan[name] ?? null, below(scope, name));
-      rules.after?.(plan as never, state, scope);
+      rules.after?.(plan, state, scope);
     },
 
     followUps(plan: Fields | null, state: Fields | null, scope) {
-      return plan === null || isUnknown(plan) ? [] : (rules.followUps?.(plan as never, state, scope) ?? []);
+      return plan === null || isUnknown(plan) ? [] : (rules.followUps?.(plan, state, scope) ?? []);
     },
   };
 }

@@ -7,7 +7,7 @@ type Device<Host extends string> = Readonly<Record<Host | "mapping", string | nu
 /** The rules of a device that is named by its address or by a mapping. Proxmox checks that only at the next start. */
 export function hostOrMapping<Host extends string>(host: Host): Pick<Rules<Device<Host>>, "validators" | "after"> {
   return {
-    validators: [validators.atMostOneOf<string>(host, "mapping") as never],
+    validators: [validators.atMostOneOf<string>(host, "mapping")],
     after(plan: PartlyKnown<Device<Host>>, _, scope) {
       const { draft, slot, context, path } = scope;
       const given = plan as Readonly<Record<string, unknown>>;

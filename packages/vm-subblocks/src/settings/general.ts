@@ -1,5 +1,6 @@
 import { validators } from "@terramox/attribute";
 import { flag, key, setting, storageId, volumeId, wordSet, type Codec } from "../core.js";
+import { notes } from "./description.js";
 
 const LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?";
 
@@ -21,13 +22,7 @@ export const general = {
   description: setting(
     key.string("description", "Notes in Markdown, shown in the web interface.", {
       multiline: true,
-      // Proxmox drops trailing white space, and nothing else.
-      codec: {
-        kind: "string",
-        decode: (text) => text.normalize("NFC"),
-        encode: (text) => text.trimEnd() || undefined,
-        same: (wanted, actual) => wanted.trimEnd() === actual.trimEnd(),
-      },
+      codec: notes,
       validators: [
         validators.rule(
           "cannot be just 0, which Proxmox takes for no description",

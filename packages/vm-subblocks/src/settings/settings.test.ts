@@ -26,6 +26,7 @@ test.each([
   ["tags", [], {}],
   ["description", " a\r\nb\r\n", { description: " a\r\nb" }],
   ["description", "\n", {}],
+  ["description", '{"a":"x \\u003c y","b":[1,2]}', { description: '{\n  "b": [1, 2],\n  "a": "x < y"\n}' }],
   ["hotplug", ["usb", "disk", "network"], { hotplug: "1" }],
   ["machine", "q35", { machine: "pc-q35-10.0+pve1" }],
   ["machine", "pc", { machine: "pc-i440fx-10.0" }],
@@ -44,6 +45,9 @@ test.each([
   ["hotplug", {}, [], { hotplug: "0" }],
   ["tags", { tags: "a" }, [], { delete: "tags" }],
   ["description", { description: "a" }, "", { delete: "description" }],
+  ["description", { description: '{"a":1}' }, '{ "a": 1 }', { description: '{ "a": 1 }' }],
+  ["description", { description: "[1, 2]" }, "[2,1]", { description: "[2,1]" }],
+  ["description", { description: "[9007199254740992]" }, "[9007199254740993]", { description: "[9007199254740993]" }],
   ["migrate_speed", {}, 0, { migrate_speed: "0" }],
 ] as const)("%s takes %j to %j", (name, live, value, params) => {
   expect(of(name).change(live, value).params).toEqual(params);

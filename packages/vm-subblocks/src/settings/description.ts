@@ -1,0 +1,24 @@
+import { deepEqual } from "@terramox/attribute";
+import type { Codec } from "../core.js";
+
+const withoutStrings = (json: string): string => json.replace(/"(?:[^"\\]|\\.)*"/g, '""');
+/** As written, since two long numbers can parse to the same. */
+const numbersIn = (json: string): string[] => [...(withoutStrings(json).match(/-?\d[\d.e+-]*/gi) ?? [])].sort();
+
+/** Whether `wanted` is what `jsonencode` makes of `actual`. That is how a generated configuration writes JSON notes. */
+function isEncodingOf(wanted: string, actual: string): boolean {
+  if (!/^[[{]/.test(wanted) || /\s/.test(withoutStrings(wanted))) return false;
+  try {
+    return deepEqual(JSON.parse(wanted), JSON.parse(actual)) && deepEqual(numbersIn(wanted), numbersIn(actual));
+  } catch {
+    return false;
+  }
+}
+
+/** A VM's description. Proxmox drops trailing white space, and nothing else. */
+export const notes: Codec<string> = {
+  kind: "string",
+  decode: (text) => text.normalize("NFC"),
+  encode: (text) => text.trimEnd() || undefined,
+  same: (wanted, actual) => wanted.trimEnd() === actual.trimEnd() || isEncodingOf(wanted, actual),
+};
