@@ -23,7 +23,7 @@ export function mismatches(expected: Expected, actual: unknown, path: string): s
   if (expected === null || typeof expected !== "object") return unless((actual ?? null) === (expected ?? null));
   if (!isContainer(actual) || Array.isArray(actual) !== Array.isArray(expected)) return unless(false);
 
-  const entries = Object.entries(expected) as [string, Expected][];
+  const entries = Object.entries<Expected>(expected);
   const mustBeWhole = Array.isArray(expected) || entries.length === 0;
   if (mustBeWhole && Object.keys(actual).length !== entries.length) return unless(false);
   return entries.flatMap(([key, value]) => mismatches(value, actual[key], `${path}.${key}`));
