@@ -19,6 +19,14 @@ export function createProvider(): ProviderServer {
       proxmox_datastores: async () => (await import("./data-sources/datastores.js")).datastores,
       proxmox_version: async () => (await import("./data-sources/version.js")).version,
     },
+    listResources: {
+      proxmox_vm: async () => (await import("./vm/adopt/list.js")).vmList(),
+    },
+    actions: {
+      proxmox_vm_power: async () => (await import("./actions/power.js")).power,
+      proxmox_vm_snapshot: async () => (await import("./actions/snapshot.js")).snapshot,
+      proxmox_vm_migrate: async () => (await import("./actions/migrate.js")).migrate,
+    },
   });
   return createMux([{ name: "proxmox", server }]);
 }

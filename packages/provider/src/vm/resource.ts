@@ -2,10 +2,14 @@ import { number } from "@terramox/attribute";
 import type { CreateContext, ResourceDefinition } from "@terramox/framework";
 import type { Ownership } from "@terramox/vm-subblocks";
 import type { Connection } from "../connection/index.js";
+import { tidyConfig } from "./adopt/generated-config.js";
+import { importVm } from "./adopt/import.js";
+import { unmask } from "./adopt/masked-password.js";
+import { takeOver } from "./adopt/take-over.js";
 import { toOperation } from "./cluster/operation.js";
 import { parseImportId } from "./import-id.js";
 import { loadPrivate, privateSchema } from "./model/private.js";
-import type { VmAttributes } from "./model/schema.js";
+import { vmIdValidators, type VmAttributes } from "./model/schema.js";
 import { toWanted } from "./model/wanted.js";
 import { planExistingVm, planNewVm, warnOfDestroy } from "./plan/plan.js";
 import { validateVm } from "./plan/validate.js";
@@ -15,7 +19,7 @@ import { destroy } from "./workflows/destroy.js";
 import { refresh } from "./workflows/read.js";
 
 const identitySchema = () => ({
-  id: number({ required: true, description: "The VM ID, which is unique in a cluster." }),
+  id: number({ required: true, validators: vmIdValidators, description: "The VM ID, which is unique in a cluster." }),
 });
 
 export type VmDefinition = ResourceDefinition<
@@ -44,18 +48,20 @@ export function defineVm(ownership: Ownership, schema: VmAttributes, description
       if (context.action === "delete") return warnOfDestroy(context.prior, diagnostics);
       const planning = { ownership, diagnostics, operation: data && toOperation({ ...context, data }) };
       if (context.prior === null) return { plan: planNewVm(planning, context.config) };
-      return planExistingVm(planning, context.config, context.prior, loadPrivate(privateState));
+      return planExistingVm(planning, context.config, unmask(context.prior, context.config), loadPrivate(privateState));
     },
 
     create: (context) => create(toApply(context)),
     read: (context) => refresh(toOperation(context), context.prior, ownership, context.privateState),
-    update: (context) => update(toApply(context), context.prior),
+    update: (context) => update(toApply(context), unmask(context.prior, context.plan)),
     delete: (context) => destroy(toOperation(context), context.prior, loadPrivate(context.privateState)),
 
     import(context) {
-      if (context.id === undefined) return { id: context.identity.id };
+      if (context.id === undefined) return importVm(toOperation(context), context.identity.id);
       const { id, node } = parseImportId(context.id);
-      return { id, node_name: node };
+      return importVm(toOperation(context), id, node);
     },
+    adopt: (context) => takeOver(context, ownership, schema),
+    generateConfig: ({ config }) => tidyConfig(config),
   };
 }
