@@ -4,6 +4,7 @@ import { createContext, type BlockContext } from "@terramox/vm-subblocks";
 import { BLOCK_NAMES, blockClaims, fillBlocks } from "../model/blocks.js";
 import { withTrueSizes } from "../model/live.js";
 import { checkBody } from "./checks.js";
+import { reviveDrive, withFormerDrive } from "./cloud-init-drive.js";
 import type { Change, Situation } from "./step.js";
 
 /** These have a phase of their own. */
@@ -40,7 +41,8 @@ export function updateBody(situation: Situation): PlannedBody {
   const { plan, state, vm, progress } = situation;
   const context = liveContext(situation);
   const body = new ConfigBody();
-  fillBlocks(MAIN_BLOCKS, plan, state, body, context);
+  fillBlocks(MAIN_BLOCKS, withFormerDrive(situation), state, body, context);
+  reviveDrive(vm, body);
 
   for (const key of isDefined(plan.delete) ? plan.delete.filter(isDefined) : []) {
     if (vm.config[key] === undefined || state?.delete?.includes(key) || body.values.has(key)) continue;

@@ -1,7 +1,7 @@
 import { parseDrive } from "@terramox/vm-subblocks";
 import type { LiveVm } from "../model/live.js";
 import { migration, pool } from "./placement.js";
-import { cloudInit, earlyRestart, powerOff, powerOn, restart, template } from "./power.js";
+import { cloudInit, earlyRestart, powerOff, powerOn, restart, restartForRemovals, template } from "./power.js";
 import { configure, removals } from "./removals.js";
 import { bootOrder, protect, unprotect } from "./settings.js";
 import type { Phase, Progress, Step } from "./step.js";
@@ -11,6 +11,7 @@ import { volumes } from "./volumes.js";
 export const PHASES: readonly Phase[] = [
   unprotect,
   powerOff,
+  restartForRemovals,
   removals,
   earlyRestart,
   migration,
@@ -37,17 +38,25 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
   if (step.kind === "move" && parseDrive(step.slot, vm.config[step.slot])?.kind === "cloud-init") {
     progress.debts.add("regenerate-cloud-init");
   }
-  if (step.kind !== "write" || step.purpose === "protect") return;
+  if (step.kind !== "write") return;
+  if (step.purpose === "protect") {
+    progress.mayBeProtected = true;
+    return;
+  }
   if (step.purpose === "unprotect") {
     progress.liftedProtection = true;
     return;
   }
   const { values, deletes } = step.body;
   for (const key of [...values.keys(), ...deletes]) {
+    const drive = parseDrive(key, vm.config[key]);
+    if (drive?.kind === "cloud-init") progress.cloudInitStorage = drive.storage;
     if (step.purpose === "remove") progress.removed.add(key);
     if (vm.isRunning) progress.debts.add("restart");
     if (vm.isRunning && CLOUD_INIT_KEY.test(key)) progress.debts.add("regenerate-cloud-init");
-    if (deletes.has(key) ? vm.config.boot?.includes(key) : parseDrive(key, values.get(key))?.kind === "cdrom") {
+    // Proxmox edits the boot order that is in effect, and puts the result in place of a pending one.
+    const isBootable = `${vm.config.boot} ${vm.current.boot}`.includes(key);
+    if (deletes.has(key) ? isBootable : parseDrive(key, values.get(key))?.kind === "cdrom") {
       progress.disturbedBoot = true;
     }
   }

@@ -1,5 +1,8 @@
 import { drivesOf, isOn } from "../model/live.js";
+import { blockedDrives, unfinishedSwaps } from "./blocked.js";
+import { updateBody } from "./body.js";
 import type { Situation, Step } from "./step.js";
+import { isAttached, tpmMove, volumeSteps } from "./volumes.js";
 
 const RESTART: Step = { kind: "shut-down", forRestart: true };
 
@@ -12,15 +15,29 @@ export function powerOff(situation: Situation): Step[] {
   return situation.vm.isRunning && mustStop(situation) ? [{ kind: "shut-down", forRestart: false }] : [];
 }
 
-/** A device that is still plugged in would block the migration or its slot, so the one restart allowed begins here. */
-export function earlyRestart({ plan, vm, progress }: Situation): Step[] {
-  const isStuck = vm.changes.some(({ key, pending }) => pending === undefined && progress.removed.has(key));
-  return vm.isRunning && plan.reboot_after_update === true && isStuck ? [RESTART] : [];
+/** The one restart allowed begins even before the removals, if they cannot be made over what is pending. */
+export function restartForRemovals(situation: Situation): Step[] {
+  const { plan, vm } = situation;
+  if (!vm.isRunning || plan.reboot_after_update !== true) return [];
+  return unfinishedSwaps(vm, updateBody(situation).body).length > 0 ? [RESTART] : [];
 }
 
-export function restart({ plan, vm, progress }: Situation): Step[] {
-  const isDue = plan.reboot_after_update === true && progress.debts.has("restart") && vm.changes.length > 0;
-  return vm.isRunning && isDue ? [RESTART] : [];
+/** The one restart allowed begins here if the running guest would block the migration, a slot or a move. */
+export function earlyRestart(situation: Situation): Step[] {
+  const { plan, vm, progress } = situation;
+  if (!vm.isRunning || plan.reboot_after_update !== true) return [];
+  const isStuck = vm.changes.some(({ key, pending }) => pending === undefined && progress.removed.has(key));
+  const isBlocked = blockedDrives(vm, updateBody(situation).body).length > 0 || tpmMove(situation) !== undefined;
+  return isStuck || isBlocked ? [RESTART] : [];
+}
+
+/** Due after a write, and for a volume that can be moved or grown only once it has reached its slot. */
+export function restart(situation: Situation): Step[] {
+  const { plan, vm, progress } = situation;
+  if (!vm.isRunning || plan.reboot_after_update !== true || vm.changes.length === 0) return [];
+  const isDue =
+    progress.debts.has("restart") || volumeSteps(situation).some(({ slot }) => !isAttached(situation, slot));
+  return isDue ? [RESTART] : [];
 }
 
 export function powerOn({ plan, state, vm, progress }: Situation): Step[] {

@@ -1,9 +1,12 @@
 import { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { drivesOf, isOn } from "../model/live.js";
+import { blockedDrives, unfinishedSwaps } from "./blocked.js";
 import { updateBody } from "./body.js";
 import { migrationTarget } from "./placement.js";
 import { write, type Situation, type Step } from "./step.js";
+
+const RESTART_FIRST = "Restart or stop the VM and apply again, or set reboot_after_update = true.";
 
 /**
  * The deletions that cannot share a request with the rest. `force` frees every volume that its request deletes, even
@@ -17,6 +20,11 @@ export function removals(situation: Situation): Step[] {
   const isWantedElsewhere = (file: string, slot: string): boolean =>
     incoming.some(([other, drive]) => other !== slot && drive.file === file);
   const isMigrating = migrationTarget(situation) !== undefined;
+
+  for (const slot of unfinishedSwaps(vm, body)) {
+    const detail = `An earlier change of its volume still waits for a restart. ${RESTART_FIRST}`;
+    diagnostics.error(`${slot} of ${subject} cannot be given up yet`, detail, origins.get(slot));
+  }
 
   for (const [slot, drive] of drivesOf(vm.config)) {
     const next = parseDrive(slot, body.values.get(slot));
@@ -61,11 +69,8 @@ export function removals(situation: Situation): Step[] {
 export function configure(situation: Situation): Step[] {
   const { vm, subject, diagnostics } = situation;
   const { body, origins } = updateBody(situation);
-  for (const [slot, drive] of vm.isRunning ? drivesOf(Object.fromEntries(body.values)) : []) {
-    // Proxmox would hot-plug the volume while the guest still has it in its old slot.
-    const holder = vm.changes.find(({ key, current }) => key !== slot && parseDrive(key, current)?.file === drive.file);
-    if (holder === undefined || drive.kind !== "disk" || !/^(scsi|virtio)/.test(slot)) continue;
-    const detail = `${drive.file} stays in ${holder.key} until the VM restarts. Restart or stop the VM and apply again, or set reboot_after_update = true.`;
+  for (const { slot, holder, what } of blockedDrives(vm, body)) {
+    const detail = `${what} stays in ${holder} until the VM restarts. ${RESTART_FIRST}`;
     diagnostics.error(`${slot} of ${subject} cannot be attached yet`, detail, origins.get(slot));
   }
   return write("configure", body, origins);

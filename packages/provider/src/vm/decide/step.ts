@@ -23,6 +23,10 @@ export interface Progress {
   readonly debts: Set<Debt>;
   /** Pending drive lines that were taken back to make way for a resize or a move. */
   readonly parked: Map<string, string>;
+  /** Where the cloud-init drive was that had to leave its slot. */
+  cloudInitStorage?: string | undefined;
+  /** Set once protection has been asked for, which is the last step. */
+  mayBeProtected?: true;
   isWritten: boolean;
   sentPassword: boolean;
   disturbedBoot: boolean;
@@ -67,6 +71,11 @@ export type Phase = (situation: Situation) => Step[];
 /** A phase carries out no two steps with the same ID, so it ends even if Proxmox stores something else than was sent. */
 export function idOf(step: Step): string {
   return `${step.kind} ${"slot" in step ? step.slot : step.kind === "write" ? step.purpose : ""}`;
+}
+
+/** Whether Proxmox takes a digest with the step, and so refuses it if the config has changed since it was read. */
+export function isGuarded({ kind }: Step): boolean {
+  return kind === "write" || kind === "park" || kind === "resize" || kind === "move";
 }
 
 export function write(

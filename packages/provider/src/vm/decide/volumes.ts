@@ -45,7 +45,13 @@ function cloneMoves({ plan, state, vm }: Situation): VolumeStep[] {
  * it is taken back first and written again afterwards.
  */
 export function volumes(situation: Situation): Step[] {
-  const { vm, progress } = situation;
+  const { vm, progress, subject, diagnostics } = situation;
+  const move = vm.isRunning ? tpmMove(situation) : undefined;
+  if (move !== undefined) {
+    const detail =
+      'Proxmox moves it only while the VM is stopped. Set reboot_after_update = true, or power_state = "stopped".';
+    diagnostics.error(`The TPM state of ${subject} cannot move while it runs`, detail, move.path);
+  }
   const steps = volumeSteps(situation).filter(({ slot }) => isAttached(situation, slot));
   const toPark = new Set(steps.map(({ slot }) => slot).filter((slot) => vm.changes.some(({ key }) => key === slot)));
 
@@ -61,6 +67,12 @@ export function volumes(situation: Situation): Step[] {
     unpark.set(slot, formatProperties(slot, parts));
   }
   return [...[...toPark].map((slot): Step => ({ kind: "park", slot })), ...steps, ...write("unpark", unpark)];
+}
+
+/** The move of the TPM's state, unless a migration may take care of it. */
+export function tpmMove(situation: Situation): VolumeStep | undefined {
+  if (situation.plan.current_node !== situation.state?.current_node) return undefined;
+  return volumeSteps(situation).find(({ slot }) => slot === "tpmstate0" && isAttached(situation, slot));
 }
 
 /** False for a volume that waits for a restart to reach its slot. */

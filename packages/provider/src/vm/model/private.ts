@@ -10,7 +10,7 @@ export type Marks = { readonly uuid?: string; readonly vmgenid?: string };
 export type Debt = (typeof DEBTS)[number];
 const DEBTS = ["start", "restart", "regenerate-cloud-init"] as const;
 
-/** How to recognise a VM whose making was not seen to end: the `task` that makes it, and config keys with their text. */
+/** How to recognise a VM whose making was not seen to end: the `task` that makes it, its `devices`, and config keys with their text. */
 export type Birth = Readonly<Record<string, string>>;
 
 /** The private state of both VM resources. It is stored in the clear, and holds nothing secret. */

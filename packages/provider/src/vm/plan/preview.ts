@@ -1,15 +1,18 @@
-import { createDiagnostics, isDefined, type Diagnostics } from "@terramox/attribute";
+import { createDiagnostics, isDefined, isUnknown, isWhollyKnown, type Diagnostics } from "@terramox/attribute";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { distinct } from "../decide/findings.js";
 import { noteAttempt, noteEnd, PHASES } from "../decide/phases.js";
 import { createProgress, type Change, type Step, type WriteStep } from "../decide/step.js";
 import { applied, type LiveVm } from "../model/live.js";
 import type { Debt } from "../model/private.js";
+import type { VmPlan } from "../model/schema.js";
 import { isLikelyPending } from "./restart.js";
 
 /** Walks the phases of a change without acting, and reports what they would refuse and what a user should know. */
-export function preview(change: Change, start: LiveVm, debts: readonly Debt[], diagnostics: Diagnostics): void {
+export function preview(asked: Change, start: LiveVm, debts: readonly Debt[], diagnostics: Diagnostics): void {
+  const change = { ...asked, plan: permitting(asked.plan) };
   const found = createDiagnostics();
+  warnOfUnknownRemovals(change, found);
   const progress = createProgress(debts);
   let vm = start;
   for (const phase of PHASES) {
@@ -28,6 +31,27 @@ export function preview(change: Change, start: LiveVm, debts: readonly Debt[], d
     found.warning(`${change.subject} will need a restart`, detail);
   }
   for (const { severity, summary, detail, path } of distinct(found)) diagnostics[severity](summary, detail, path);
+}
+
+/** A permission that is not known yet counts as given: the plan must not refuse its use, and must warn of it. */
+function permitting(plan: VmPlan): VmPlan {
+  return {
+    ...plan,
+    ...(isUnknown(plan.delete_removed_disks) && { delete_removed_disks: true }),
+    ...(isUnknown(plan.reboot_after_update) && { reboot_after_update: true }),
+    ...(isUnknown(plan.protection) && { protection: false }),
+    ...(isUnknown(plan.power_state) && plan.reboot_after_update !== true && { power_state: "stopped" }),
+  };
+}
+
+function warnOfUnknownRemovals({ plan, state, ownership, subject }: Change, diagnostics: Diagnostics): void {
+  const isOpen =
+    ownership === "full"
+      ? [plan.disk, plan.efi_disk, plan.tpm_state].some(isUnknown)
+      : !isWhollyKnown(plan.delete ?? null);
+  if (state === null || plan.delete_removed_disks !== true || !isOpen) return;
+  const detail = "Which disks stay is not known until the apply, and delete_removed_disks frees those that do not.";
+  diagnostics.warning(`Data of ${subject} may be deleted`, detail, ["delete_removed_disks"]);
 }
 
 /** The VM as it will probably be after a step. */
@@ -52,7 +76,7 @@ function describe(step: Step, change: Change, vm: LiveVm, diagnostics: Diagnosti
   const { subject } = change;
   if (step.kind === "write") describeDisks(step, change, vm, diagnostics);
   if (step.kind === "shut-down" && step.forRestart) {
-    const keys = vm.changes.map(({ key }) => key).join(", ");
+    const keys = vm.changes.map(({ key }) => key).join(", ") || "tpmstate0";
     const detail = `reboot_after_update is set, and the change to ${keys} probably needs a restart. There is none if Proxmox has nothing pending.`;
     diagnostics.warning(`${subject} will be restarted`, detail);
   }

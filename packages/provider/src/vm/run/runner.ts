@@ -7,7 +7,7 @@ import { failure, type Operation } from "../cluster/operation.js";
 import { Patience } from "../cluster/patience.js";
 import { throwErrors } from "../decide/findings.js";
 import { noteAttempt, noteEnd, noteSuccess, PHASES } from "../decide/phases.js";
-import { idOf, type Change, type Phase, type Progress, type Situation, type Step } from "../decide/step.js";
+import { idOf, isGuarded, type Change, type Phase, type Progress, type Situation, type Step } from "../decide/step.js";
 import { isAttached, volumeSteps } from "../decide/volumes.js";
 import type { LiveVm } from "../model/live.js";
 import { marksOf } from "../model/private.js";
@@ -23,6 +23,8 @@ import { Retry } from "./retry.js";
 export class Runner {
   /** The last reading, also after a failure. */
   vm: LiveVm;
+  /** Whether that reading was the last request. */
+  #isFresh: boolean;
 
   constructor(
     private readonly operation: Operation,
@@ -32,6 +34,7 @@ export class Runner {
     private readonly limitMs: number | undefined,
   ) {
     this.vm = vm;
+    this.#isFresh = change.state === null;
   }
 
   async run(phases: readonly Phase[] = PHASES): Promise<LiveVm> {
@@ -71,6 +74,12 @@ export class Runner {
         await this.#reread(true).catch((error: unknown) => {
           throw this.operation.signal.aborted ? patience.giveUp(lockedBy(vm)) : error;
         });
+        continue;
+      }
+
+      // Without a digest, only the reading just before a request shows that the ID has not changed hands.
+      if (!isGuarded(step) && !this.#isFresh) {
+        await this.#reread(false);
         continue;
       }
 
@@ -152,8 +161,10 @@ export class Runner {
     // A VM without a generation ID has only its UUID to be known by, and we may just have changed that.
     const changedMarks =
       after?.kind === "write" && (after.body.values.has("smbios1") || after.body.deletes.has("smbios1"));
-    const reading = await find(this.operation, id, node, changedMarks ? {} : marksOf(this.vm));
+    const marks = marksOf(this.vm);
+    const reading = await find(this.operation, id, node, changedMarks ? { vmgenid: marks.vmgenid } : marks);
     this.vm = { ...reading, isRunning };
+    this.#isFresh = !withPower;
     if (withPower) this.vm = await withStatus(this.operation, reading);
   }
 }

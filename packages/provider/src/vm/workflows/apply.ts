@@ -1,11 +1,12 @@
 import { deepEqual, isUnknown, parseDuration } from "@terramox/attribute";
 import type { Ownership } from "@terramox/vm-subblocks";
+import { explain } from "../../connection/explain.js";
 import { find, withStatus } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { createProgress } from "../decide/step.js";
 import { lastSeen, type Addresses } from "../model/addresses.js";
 import { resolveUnknowns } from "../model/blocks.js";
-import type { LiveVm } from "../model/live.js";
+import { isOn, type LiveVm } from "../model/live.js";
 import { loadPrivate, marksOf, storePrivate, type VmPrivateState } from "../model/private.js";
 import { DEFAULT_TIMEOUTS, type VmPlan, type VmState } from "../model/schema.js";
 import { toState } from "../model/state.js";
@@ -70,8 +71,16 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
     await runner.run();
     runner.warnOfUnfinished();
   } catch (error) {
-    const vm = await lastLook(apply, runner.vm);
-    apply.save(record(vm, lastSeen(vm.config, vm.isRunning ? state : null)));
+    const seen = await lastLook(apply, runner.vm);
+    const vm = seen ?? runner.vm;
+    const left = record(vm, lastSeen(vm.config, vm.isRunning ? state : null));
+    // An error would taint a new VM that is complete, and its protection would then forbid the replacement.
+    if (state === null && progress.mayBeProtected && (seen === undefined || isOn(seen.config, "protection"))) {
+      const detail = `${explain(error)}\n\nThe VM is complete, and in the state. The next plan shows if it is not protected.`;
+      apply.diagnostics.warning(`The last step for VM ${vm.id}, its protection, was not confirmed`, detail);
+      return resolveUnknowns<VmState>(plan, left);
+    }
+    apply.save(left);
     throw error;
   } finally {
     apply.directory.forget();
@@ -87,12 +96,12 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
   return resolveUnknowns<VmState>(plan, record(vm, addresses));
 }
 
-async function lastLook(operation: Operation, vm: LiveVm): Promise<LiveVm> {
+async function lastLook(operation: Operation, vm: LiveVm): Promise<LiveVm | undefined> {
   const brief = { ...operation, signal: AbortSignal.timeout(LAST_LOOK_MS) };
   try {
     return await withStatus(brief, await find(brief, vm.id, vm.node, marksOf(vm)));
   } catch {
-    return vm;
+    return undefined;
   }
 }
 

@@ -1,5 +1,6 @@
 import { ProviderError } from "@terramox/framework";
 import { isPveError, type TaskOptions, type TaskResult } from "@terramox/pve-client";
+import type { VmConfig } from "@terramox/pve-client/config";
 import { locate } from "../cluster/locate.js";
 import type { Operation } from "../cluster/operation.js";
 import { Patience, withGrace } from "../cluster/patience.js";
@@ -89,8 +90,17 @@ export async function identify(
   return resembles(vm, birth) ? vm : undefined;
 }
 
+/** The slots of a config's disks and network cards, as a `Birth` holds them. */
+export function devicesIn(keys: Iterable<string>): string {
+  return [...keys]
+    .filter((key) => /^(ide|sata|scsi|virtio|net)\d+$/.test(key))
+    .sort()
+    .join();
+}
+
 function resembles({ config }: Reading, { task: _, ...looks }: Birth): boolean {
-  return Object.entries(looks).every(([key, text]) => (config[key] ?? "") === text);
+  const seen: VmConfig = { ...config, devices: devicesIn(Object.keys(config)) };
+  return Object.entries(looks).every(([key, text]) => (seen[key] ?? "") === text);
 }
 
 /** Proxmox reserves nothing when it names a free ID, so parallel creates of this process agree among themselves. */

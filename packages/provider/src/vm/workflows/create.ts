@@ -10,7 +10,7 @@ import { storePrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
 import { Runner } from "../run/runner.js";
 import { converge, limitOf, type Apply } from "./apply.js";
-import { bringIntoBeing, type Origin } from "./birth.js";
+import { bringIntoBeing, devicesIn, type Origin } from "./birth.js";
 import { CLONE_ORIGINS, cloneOrigin } from "./clone.js";
 import { checkSources } from "./preflight.js";
 
@@ -62,7 +62,10 @@ function blankOrigin({ client }: Apply, change: Change, { node_name: node, pool_
   // A token that is limited to a pool has no right to tag a VM before it is a member.
   if (pool_id) body.omit("tags");
   return {
-    looks: Object.fromEntries(TELLING_KEYS.map((key) => [key, body.values.get(key) ?? ""])),
+    looks: {
+      ...Object.fromEntries(TELLING_KEYS.map((key) => [key, body.values.get(key) ?? ""])),
+      devices: devicesIn(body.values.keys()),
+    },
     make: async (id, options) => ({
       node,
       task: await client.vm(node, id).create(body, { ...options, pool: pool_id || undefined }),

@@ -26,6 +26,7 @@ export async function destroy(operation: Operation, prior: VmState, memory: VmPr
       : { vmgenid: prior.vmgenid?.includes("-") ? prior.vmgenid.toLowerCase() : undefined };
   let { birth } = memory;
   let mayBeGone = false;
+  let lock: string | undefined;
 
   try {
     for (;;) {
@@ -37,7 +38,8 @@ export async function destroy(operation: Operation, prior: VmState, memory: VmPr
       else {
         checkMarks(vm, marks);
         [marks, birth] = [marksOf(vm), undefined];
-        if (vm.config.lock !== undefined && vm.config.lock !== "suspended") await patience.wait(lockedBy(vm));
+        lock = vm.config.lock === undefined || vm.config.lock === "suspended" ? undefined : lockedBy(vm);
+        if (lock !== undefined) await patience.wait(lock);
         else {
           try {
             return await remove(operation, vm, prior);
@@ -50,7 +52,7 @@ export async function destroy(operation: Operation, prior: VmState, memory: VmPr
       }
     }
   } catch (error) {
-    throw failure(`Unable to destroy VM ${id}`, error);
+    throw failure(`Unable to destroy VM ${id}`, signal.aborted && lock !== undefined ? patience.giveUp(lock) : error);
   } finally {
     operation.directory.forget();
   }
@@ -68,22 +70,25 @@ async function remove(operation: Operation, live: Reading, prior: VmState): Prom
   if (ha.isManaged && !purge)
     throw refusal(live, "It is an HA resource. Take it out of HA first, or set purge_on_destroy = true.");
 
-  if (status === "running") {
-    if (prior.stop_on_destroy === true) await stop(operation, live, ha.isManaged);
-    else {
-      await shutDown(operation, live, graceSeconds(live, SHUTDOWN_SECONDS, limitOf(prior, "delete"))).catch(
-        (error: unknown) => {
-          // Another shutdown that the guest ignores holds the VM's lock.
-          if (!isPveError(error, "lock_timeout", "task_failed")) throw error;
-          return stop(operation, live, ha.isManaged);
-        },
-      );
-    }
-    // A shutdown takes long enough for the ID to change hands, and a destroy has no digest.
-    const stopped = await locate(operation, live.id, live.node);
-    if (stopped === undefined) return;
-    checkMarks(stopped, marksOf(live));
+  // Neither a stop nor a destroy takes a digest, so each directly follows a reading that shows the VM to be ours.
+  async function isStillThere(): Promise<boolean> {
+    const seen = await locate(operation, live.id, live.node);
+    if (seen !== undefined) checkMarks(seen, marksOf(live));
+    return seen !== undefined;
   }
+
+  let isRunning = status === "running";
+  if (isRunning && prior.stop_on_destroy !== true && (await isStillThere())) {
+    try {
+      await shutDown(operation, live, graceSeconds(live, SHUTDOWN_SECONDS, limitOf(prior, "delete")));
+      isRunning = false;
+    } catch (error) {
+      // Another shutdown that the guest ignores holds the VM's lock.
+      if (!isPveError(error, "lock_timeout", "task_failed")) throw error;
+    }
+  }
+  if (isRunning && (await isStillThere())) await stop(operation, live, ha.isManaged);
+  if (!(await isStillThere())) return;
 
   const { warnings } = await vm.destroy({
     purge,
