@@ -211,6 +211,25 @@ describe("private state", () => {
     expect(seen).toEqual([undefined, 0, 0, undefined]);
   });
 
+  test("of the old object reaches the delete of a replacement, and outlives its failure", async () => {
+    const seen: unknown[] = [];
+    const { thing } = await setUp(
+      { name: a.string({ required: true, planModifiers: [a.requiresReplace()] }) },
+      {
+        privateState,
+        plan: ({ action, privateState }) => void (action === "create" && privateState.set("writes", 0)),
+        create: ({ plan, privateState }) => (privateState.set("writes", 1), plan),
+        delete: ({ privateState }) => (seen.push(privateState.get("writes")) === 1 ? down() : undefined),
+      },
+    );
+    await thing.apply({ name: "a" });
+    await errorsOf(thing.apply({ name: "b" }));
+    await thing.apply({ name: "b" });
+    thing.taint();
+    await thing.apply({ name: "b" });
+    expect(seen).toEqual([1, 1, undefined]);
+  });
+
   test.each(["\u0000\u00ff", '{"schema_version":"0"}', "[]", '{"terramox":1,"values":{"writes":"many"}}'])(
     "reads %j as empty",
     async (text) => {

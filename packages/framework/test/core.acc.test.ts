@@ -1,21 +1,23 @@
-import { createWorkspace, runSteps, UNKNOWN } from "@terramox/acctest";
+import { createWorkspace, findCli, runSteps, UNKNOWN } from "@terramox/acctest";
 import * as a from "@terramox/attribute";
 import { serve } from "@terramox/protocol";
 import * as fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
-import type { Resource } from "../src/index.js";
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Members } from "../src/index.js";
 import { declare, provider } from "./harness.js";
 import { nestedConfig, nestedSchema, resolveLate } from "./nested-configs.js";
 
 // The other tests hold plans to our own reading of Terraform's rules. Here the real CLI is the judge.
 
-async function workspaceFor(resource: Resource<undefined>, protocol: 5 | 6 = 6) {
+const cli = await findCli();
+
+async function workspaceFor(members: Members<undefined>, protocol: 5 | 6 = 6) {
   const address = "terraform.local/terramox/test";
   const stop = new AbortController();
   onTestFinished(() => stop.abort());
   let reattach = "";
   const debug = { address, signal: stop.signal, onListening: (json: string) => (reattach = json) };
-  await serve(provider.createServer({ resources: { test_thing: resource } }), { protocols: [protocol], debug });
+  await serve(provider.createServer(members), { protocols: [protocol], debug });
   const tf = await createWorkspace({ providers: { [address]: { reattach } } });
   onTestFinished(() => tf.close());
   return tf;
@@ -24,7 +26,7 @@ async function workspaceFor(resource: Resource<undefined>, protocol: 5 | 6 = 6) 
 const thing = (body: string) => `resource "test_thing" "a" {\n${body}\n}`;
 
 test("random edits of nested attributes and blocks apply, and leave an empty plan", async () => {
-  const tf = await workspaceFor(declare(nestedSchema));
+  const tf = await workspaceFor({ resources: { test_thing: declare(nestedSchema) } });
   for (const step of [1, 2, 3]) {
     const late: unknown[] = [step];
     const reference = (value: unknown) => `\${terraform_data.late.output[${late.push(value) - 1}]}`;
@@ -55,7 +57,7 @@ test("every type and kind of block applies over protocol 5", async () => {
     named: a.blockMap(child),
     timeouts: a.timeouts({ create: "1m" }, { block: true }),
   };
-  const tf = await workspaceFor(declare(schema), 5);
+  const tf = await workspaceFor({ resources: { test_thing: declare(schema) } }, 5);
   const values =
     'big = 1 / 3\nratio = 0.1\nany = { a = [1, "b"] }\npair = [false, null]\npoint = { x = 0 }\nlabels = { a = [""] }\nsingle {}\n';
   await runSteps(tf, [
@@ -79,9 +81,10 @@ test("every type and kind of block applies over protocol 5", async () => {
 test("a nested value replaces when its parent goes, and an inconsistent result names its path", async () => {
   const fixed = a.string({ required: true, planModifiers: [a.requiresReplace()] });
   const schema = { disks: a.nestedMap({ fixed }, { required: true }) };
-  const tf = await workspaceFor(
-    declare(schema, { create: ({ plan }) => ("bad" in plan.disks ? { disks: { bad: { fixed: "other" } } } : plan) }),
-  );
+  const resource = declare(schema, {
+    create: ({ plan }) => ("bad" in plan.disks ? { disks: { bad: { fixed: "other" } } } : plan),
+  });
+  const tf = await workspaceFor({ resources: { test_thing: resource } });
   await runSteps(tf, [
     { config: thing('disks = { a = { fixed = "x" }, b = { fixed = "y" } }'), replan: false },
     { config: thing('disks = { a = { fixed = "x" } }'), actions: { "test_thing.a": "replace" } },
@@ -91,4 +94,57 @@ test("a nested value replaces when its parent goes, and an inconsistent result n
     },
   ]);
   expect(tf.state().resources["test_thing.a"]?.tainted).toBe(true);
+});
+
+test("each half of a replacement gets the private state of its own object", async () => {
+  const seen: unknown[] = [];
+  const resource = declare(
+    { name: a.string({ required: true, planModifiers: [a.requiresReplace()] }) },
+    {
+      privateState: { owner: a.types.string },
+      create({ plan, privateState }) {
+        seen.push(["create", privateState.get("owner")]);
+        privateState.set("owner", plan.name);
+        return plan;
+      },
+      delete: ({ privateState }) => void seen.push(["delete", privateState.get("owner")]),
+    },
+  );
+  const tf = await workspaceFor({ resources: { test_thing: resource } });
+  await runSteps(tf, [
+    { config: thing('name = "old"'), replan: false },
+    { config: thing('name = "new"'), replan: false },
+  ]);
+  expect(seen).toEqual([
+    ["create", undefined],
+    ["delete", "old"],
+    ["create", undefined],
+  ]);
+});
+
+test.runIf(cli.supports("ephemeral"))("an ephemeral resource is renewed while it is in use", async () => {
+  const events: string[] = [];
+  const lease = provider.ephemeralResource({
+    schema: { token: a.string({ computed: true }) },
+    privateState: { id: a.types.string },
+    open({ privateState, renewAt }) {
+      events.length = 0;
+      privateState.set("id", "first");
+      renewAt(new Date(Date.now() + 50));
+      return { token: "secret" };
+    },
+    renew({ privateState }) {
+      events.push(`renew ${privateState.get("id")}`);
+      privateState.set("id", "second");
+    },
+    close: ({ privateState }) => void events.push(`close ${privateState.get("id")}`),
+  });
+  const user = declare(
+    { token: a.string({ required: true, writeOnly: true }) },
+    { create: ({ plan }) => vi.waitUntil(() => events.length > 0, { timeout: 60_000 }).then(() => plan) },
+  );
+  const tf = await workspaceFor({ resources: { test_thing: user }, ephemeralResources: { test_lease: lease } });
+  tf.write(`ephemeral "test_lease" "a" {}\n${thing("token = ephemeral.test_lease.a.token")}`);
+  await tf.apply();
+  expect(events).toEqual(["renew first", cli.kind === "terraform" ? "close first" : "close second"]);
 });

@@ -23,7 +23,10 @@ export interface DataSourceDefinition<Data, S extends Attributes> extends BlockD
 }
 
 interface LeaseContext<Data, P extends PrivateSchema> extends ConfiguredContext<Data> {
-  /** The only thing that `renew` and `close` get from `open`. Terraform holds it in memory and never stores it. */
+  /**
+   * The only thing that `renew` and `close` get from `open`. Terraform holds it in memory and never stores it. Set in
+   * `open` whatever `close` needs: Terraform, unlike OpenTofu, does not pass on to it what `renew` sets.
+   */
   readonly privateState: PrivateState<P>;
 }
 

@@ -46,7 +46,7 @@ export interface UpdateContext<Data, S extends Attributes, P extends PrivateSche
   readonly prior: State<S>;
 }
 
-/** What `delete` gets. */
+/** What `delete` gets. Its private state is empty when a tainted object is replaced: Terraform does not send it. */
 export interface DeleteContext<Data, S extends Attributes, P extends PrivateSchema = None> extends ApplyContext<
   Data,
   S,

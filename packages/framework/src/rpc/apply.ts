@@ -17,7 +17,10 @@ export async function applyResourceChange(
   const resource = await call.about(call.session.resources.get(request.typeName));
   const { schema } = resource;
   const [prior, plan] = [call.decode(request.priorState), call.decode(request.plannedState)];
-  const privateState = new PrivateStore(resource.privateState, request.plannedPrivate);
+  const privateState =
+    plan === null
+      ? PrivateStore.forDelete(resource.privateState, request.plannedPrivate)
+      : new PrivateStore(resource.privateState, request.plannedPrivate);
   call.operation = plan === null ? "delete" : prior === null ? "create" : "update";
 
   let state: ValueRecord | null = prior;

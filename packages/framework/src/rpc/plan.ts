@@ -26,8 +26,10 @@ export async function planResourceChange(call: Call, request: RpcRequest<"planRe
   const { session } = call;
   const resource = await call.about(session.resources.get(request.typeName));
   const [config, prior] = [call.decode(request.config), call.decode(request.priorState)];
-  // The second plan of a replacement comes with the private bytes of the old object.
-  const privateState = new PrivateStore(resource.privateState, prior === null ? undefined : request.priorPrivate);
+  const privateState =
+    prior === null
+      ? PrivateStore.forCreatePlan(resource.privateState, request.priorPrivate)
+      : new PrivateStore(resource.privateState, request.priorPrivate);
   const common = { ...call.context, data: session.dataIfReady, privateState };
   const respond = (plan: ValueRecord | null, replace: readonly Path[]): Response => ({
     plannedState: call.encode(plan),

@@ -14,6 +14,25 @@ export class PrivateStore implements PrivateState<PrivateSchema> {
   /** Whether the `open` handler of an ephemeral resource ran. */
   opened = false;
   private readonly values = new Map<string, Value>();
+  /** Only in the plan for a create: the bytes of the object that it replaces, in base64. */
+  private replaces: string | undefined;
+
+  /**
+   * The store of a planned object starts empty. Terraform hands the bytes of that plan to the delete of a replacement
+   * too, so those of the old object travel inside them.
+   */
+  static forCreatePlan(schema: PrivateSchema | undefined, replaced: Uint8Array = Uint8Array.of()): PrivateStore {
+    const store = new PrivateStore(schema);
+    store.replaces = Buffer.from(replaced).toString("base64");
+    return store;
+  }
+
+  /** The store of the object to delete, whether the plan was for a destroy or for its successor. */
+  static forDelete(schema: PrivateSchema | undefined, planned: Uint8Array | undefined): PrivateStore {
+    const stored = parse(planned);
+    const replaces = isRecord(stored) ? stored.replaces : undefined;
+    return new PrivateStore(schema, typeof replaces === "string" ? Buffer.from(replaces, "base64") : planned);
+  }
 
   /** Bytes in another format count as empty: an adopted state brings along those of its former provider. */
   constructor(
@@ -47,6 +66,7 @@ export class PrivateStore implements PrivateState<PrivateSchema> {
       ...(this.configured.length > 0 && { configured: this.configured }),
       ...(this.imported && { imported: true }),
       ...(this.opened && { opened: true }),
+      ...(this.replaces !== undefined && { replaces: this.replaces }),
     };
     return Object.keys(notes).length === 0 ? undefined : Buffer.from(JSON.stringify({ terramox: 1, ...notes }));
   }

@@ -71,8 +71,12 @@ export class ResourceDriver {
       const command = await this.host.start("apply", planning);
       this.save(await this.upgraded(command));
       if (change.action === "delete") await this.carryOut(command, null, change);
+      // Terraform gives the delete of a replacement the private bytes that were planned for the new object.
       if (change.action === "replace")
-        await this.carryOut(command, null, { planned: null, response: { plannedPrivate: this.privateBytes } });
+        await this.carryOut(command, null, {
+          planned: null,
+          response: { plannedPrivate: change.response.plannedPrivate },
+        });
       if (config !== null) await this.applyFinalPlan(command, this.codec.config(config, "apply"), change);
     }
     return { ...summarize(planning, instance, change), state: this.state };
