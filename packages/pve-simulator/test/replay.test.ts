@@ -51,6 +51,7 @@ describe("the replay notices", () => {
     ["a string for a number", "http-protocol", 8, '"cores":3', '"cores":"3"'],
     ["a key too many", "http-protocol", 8, '"cores":3,', ""],
     ["another volume name", "volume-allocate", 25, "disk-1", "disk-2"],
+    ["another size where only names vary", "update-order-random", 2, /size=\d+/, "size=77"],
     ["another task outcome", "volume-delete", 0, '"exitstatus":"OK"', '"exitstatus":"failed"'],
     ["a task on another node", "cluster-proxy", 32, "UPID:pve2", "UPID:pve"],
     ["a UUID that should have changed", "http-protocol", 14, /uuid=[0-9a-f]{8}/, "uuid=00000000"],

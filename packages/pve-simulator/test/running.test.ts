@@ -18,6 +18,8 @@ describe("a running VM", () => {
     [{ ide2: "none,media=cdrom" }, { ide2: "local:1" }, "unable to change media type"],
     [{ scsi0: "local:1", virtio0: "local:1" }, { delete: "virtio0" }, "hot-unplugging device 'virtio0'"],
     [{ scsi0: "local:1", scsi1: "local:1", scsihw: "virtio-scsi-single" }, { delete: "scsi1" }, "device 'virtioscsi1'"],
+    [{ scsi0: "local:1", scsi7: "local:1", boot: "order=scsi7" }, { delete: "scsi0" }, "device 'scsihw0'"],
+    [{}, { net0: "virtio,bridge=vmbr0,mtu=9000" }, "bigger than the bridge MTU '1500'"],
     [{ hotplug: "cpu", cores: "2", vcpus: "1" }, { vcpus: "3" }, "can't add more vcpus than maxcpus"],
   ])("with %j keeps %j pending, and says why", async (keys, change, problem) => {
     const sim = await running(keys, { obeysUnplug: false });

@@ -79,3 +79,19 @@ it("an outside edit changes the file and its digest, and nothing else", async ()
   await expect(sim.api("PUT", config, { digest, name: "a" })).rejects.toThrow("checksum mismatch");
   expect(() => sim.vms.get(101)).toThrow("no VM 101");
 });
+
+it("a disk goes to another VM only into a slot that takes its options", async () => {
+  const { sim } = await simulate();
+  await sim.api("POST", vms, { vmid: 100, scsi0: "local:1,ssd=1" });
+  await sim.api("POST", vms, { vmid: 101 });
+  await expect(
+    sim.api("POST", `${vms}/100/move_disk`, { disk: "scsi0", "target-vmid": 101, "target-disk": "virtio0" }),
+  ).rejects.toThrow("for target disk format - format error");
+});
+
+it("cloud-init gives no address to a NIC that has both DHCP and a gateway", async () => {
+  const { sim } = await simulate();
+  await sim.api("POST", vms, { vmid: 100, net0: "virtio", ipconfig0: "ip=dhcp,gw=192.0.2.1" });
+  const network = await sim.api("GET", `${vms}/100/cloudinit/dump`, { type: "network" });
+  expect(network).toContain("subnets:\n    - type: nameserver");
+});

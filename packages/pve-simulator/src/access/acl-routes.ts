@@ -2,7 +2,7 @@ import { needs, route, type Call } from "../api/route.js";
 import { fail, failParameters, withPrefix } from "../core/errors.js";
 import { listOf, matching, splitList } from "../schema/formats.js";
 import { flag, required, text, type ValuesOf } from "../schema/schema.js";
-import { userOf, type Access } from "./access.js";
+import { userOf, type Access, type Grants } from "./access.js";
 import type { Caller } from "./caller.js";
 import { builtInRoles } from "./roles.js";
 
@@ -26,6 +26,8 @@ const aclParams = {
   propagate: flag,
   delete: flag,
 } as const;
+
+type AclChange = ValuesOf<typeof aclParams>;
 
 /** Whoever may allocate a VM, storage or pool may also say who else gets at it. */
 export function requireMayModify(caller: Caller, path: string): void {
@@ -140,7 +142,21 @@ function knownPaths({ acl, pools }: Access): string[] {
   return [...topPaths, ...acl.keys(), ...members];
 }
 
-function updateAcl({ cluster: { access }, params }: Call<ValuesOf<typeof aclParams>>): void {
+/** Without `Permissions.Modify`, a caller hands out and takes away only what it holds itself. */
+function checkDelegation(held: Grants, role: string, privileges: ReadonlySet<string>, params: AclChange): void {
+  if (held.has("Permissions.Modify")) return;
+  const refuse = (rest: string): never =>
+    failParameters({ role: `Cannot ${params.delete ? "remove" : "add"} role '${role}' ${rest}` });
+  for (const name of privileges) {
+    if (!held.has(name)) refuse("- requires 'Permissions.Modify' or superset of privileges.");
+    if ((params.propagate ?? true) && !held.get(name) && !params.delete) {
+      refuse("with propagation - requires 'Permissions.Modify' or propagated superset of privileges.");
+    }
+  }
+  if (role === "NoAccess") refuse("- requires 'Permissions.Modify'");
+}
+
+function updateAcl({ cluster: { access }, caller, params }: Call<AclChange>): void {
   if (!params.users && !params.groups && !params.tokens) {
     const complaint = "either 'users', 'groups' or 'tokens' is required.";
     failParameters({ users: complaint, groups: complaint, tokens: complaint });
@@ -149,7 +165,7 @@ function updateAcl({ cluster: { access }, params }: Call<ValuesOf<typeof aclPara
   if (!params.delete && !aclPath.test(path)) failParameters({ path: `invalid ACL path '${params.path}'` });
   const roles = splitList(params.roles);
   const subjects = withPrefix("ACL update failed: ", () => {
-    for (const role of roles) roleOf(access, role);
+    for (const role of roles) checkDelegation(access.privileges(caller.id, path), role, roleOf(access, role), params);
     const hasGroup = (id: string): boolean => [...access.users.values()].some(({ groups }) => groups.has(id));
     const noToken = (id: string): never => fail(`no such token '${id.split("!")[1]}' for user '${userOf(id)}'`);
     return [

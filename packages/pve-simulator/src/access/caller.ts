@@ -18,10 +18,6 @@ export class Caller {
     return userOf(this.id);
   }
 
-  get isToken(): boolean {
-    return this.id !== this.user;
-  }
-
   can(path: string, ...privileges: string[]): boolean {
     return this.#lacking(path, privileges).length === 0;
   }

@@ -47,11 +47,11 @@ const sections = {
   mapping: [/^(Mapping\.|Permissions\.Modify)/, "/mapping"],
 } as const;
 
-function capabilities(access: Access, user: string): Record<string, Record<string, 1>> {
+function capabilities(access: Access, user: string): object {
   const entries = Object.entries(sections).map(([section, [relevant, top]]) => {
     const below = [...access.acl.keys()].filter((path) => path.startsWith(`${top}/`));
     const held = [top, ...below].flatMap((path) => [...access.privileges(user, path).keys()]);
     return [section, Object.fromEntries(held.filter((name) => relevant.test(name)).map((name) => [name, 1]))];
   });
-  return Object.fromEntries(entries) as Record<string, Record<string, 1>>;
+  return Object.fromEntries(entries);
 }

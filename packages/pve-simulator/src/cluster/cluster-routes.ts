@@ -3,7 +3,7 @@ import { digestOf } from "../core/digest.js";
 import { fail, failParameters } from "../core/errors.js";
 import { vmidParam } from "../schema/formats.js";
 import { configValue } from "./guest.js";
-import { optionProperties } from "./option-routes.js";
+import { optionProperties } from "./options.js";
 import { nodeRow, storageRow } from "./rows.js";
 
 const resources: Record<string, (context: Context) => object[]> = {

@@ -8,7 +8,7 @@ import { Behaviours } from "../guest/behaviour.js";
 import { HighAvailability } from "../ha/high-availability.js";
 import { Storages } from "../storage/storages.js";
 import { Tasks } from "../tasks/tasks.js";
-import type { Guest, GuestSystem } from "./guest.js";
+import type { Guest } from "./guest.js";
 import type { Node, Outage } from "./node.js";
 import { Statistics } from "./statistics.js";
 
@@ -36,8 +36,6 @@ export class Cluster {
     pci: new Map<string, readonly string[]>(),
     usb: new Map<string, readonly string[]>(),
   };
-  /** Decides what runs inside a VM that starts, in place of what its drives hold. */
-  readonly guestSystem = (vmid: number): Partial<GuestSystem> | undefined => this.behaviours.system(vmid);
 
   constructor(
     readonly clock: Clock,

@@ -25,6 +25,8 @@ export class Node {
   cpus: number;
   readonly kvm: boolean;
   readonly bridges: Set<string>;
+  /** The MTU of all its bridges. */
+  bridgeMtu = 1500;
   readonly locks: FileLocks;
   /** Without quorum a node reads, but cannot write to the cluster's file system. */
   quorate = true;

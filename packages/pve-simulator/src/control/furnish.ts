@@ -20,8 +20,12 @@ export function furnish(cluster: Cluster, node: string, config: VmConfig): void 
   for (const section of [values, pending, ...snapshots.values()]) {
     for (const volid of `${section.hookscript},${section.cicustom}`.split(/[,=]/)) provide(cluster, node, volid, 0);
     for (const [key, line] of entriesOf(section)) {
-      const bridge = isNetKey(key) ? propertiesOf(key, line).bridge : undefined;
-      if (bridge !== undefined) for (const { bridges } of cluster.nodes.values()) bridges.add(bridge);
+      const { bridge, mtu = 0 } = isNetKey(key) ? propertiesOf(key, line) : {};
+      if (bridge === undefined) continue;
+      for (const host of cluster.nodes.values()) {
+        host.bridges.add(bridge);
+        host.bridgeMtu = Math.max(host.bridgeMtu, Number(mtu));
+      }
     }
     for (const { kind, name, nodes } of hostDevices(cluster, section, false).mapped) {
       if (nodes.length === 0) cluster.mappings[kind].set(name, [node]);

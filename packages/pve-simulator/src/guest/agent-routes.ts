@@ -1,39 +1,89 @@
-import { needs, needsAny, route, type Context, type Route } from "../api/route.js";
+import { needs, needsAny, route, type Call } from "../api/route.js";
+import { vmOf } from "../qemu/vm.js";
 import { vmParams } from "../schema/formats.js";
-import { integer, required } from "../schema/schema.js";
+import { count, flag, integer, required, text } from "../schema/schema.js";
+import { agentCommands } from "./agent-commands.js";
 import { Agent } from "./agent.js";
 
+const path = "/nodes/{node}/qemu/{vmid}/agent";
 const unrestricted = "VM.GuestAgent.Unrestricted";
+const orUnrestricted = (...privileges: readonly string[]) => needsAny("/vms/{vmid}", ...privileges, unrestricted);
+const readLimit = 16 * 1024 ** 2;
 
-/** A command without parameters. Proxmox hands the agent's answer on as `result`. */
-function query(method: "GET" | "POST", name: string, answer: (agent: Agent, context: Context) => unknown): Route {
-  return route(`${method} /nodes/{node}/qemu/{vmid}/agent/${name}`, {
-    permission: needsAny("/vms/{vmid}", "VM.GuestAgent.Audit", unrestricted),
-    protected: true,
-    params: vmParams,
-    handle: async (call) => ({ result: answer(await Agent.reach(call), call) }),
-  });
+/** Proxmox hands the agent's answer on as `result`. */
+async function ask(call: Call<{ vmid: number }>, command: string): Promise<object> {
+  return { result: agentCommands[command]?.answer(await Agent.reach(call), vmOf(call)) ?? null };
 }
 
 export const agentRoutes = [
-  query("POST", "ping", () => ({})),
-  query("GET", "network-get-interfaces", (agent) => agent.interfaces()),
-  query("GET", "get-host-name", (agent) => ({ "host-name": agent.hostname })),
-  query("GET", "get-time", (_, { cluster }) => cluster.clock.seconds() * 1e9),
-  query("GET", "get-timezone", () => ({ zone: "UTC", offset: 0 })),
-  query("GET", "get-users", () => []),
-  query("GET", "get-osinfo", () => ({ id: "linux", name: "Linux", machine: "x86_64" })),
-  route("POST /nodes/{node}/qemu/{vmid}/agent/exec", {
+  route(`GET ${path}`, {
+    permission: "all",
+    params: vmParams,
+    handle: () =>
+      [...Object.keys(agentCommands), "exec", "exec-status", "file-read", "file-write", "set-user-password"]
+        .sort()
+        .map((name) => ({ name })),
+  }),
+  route(`POST ${path}`, {
+    permission: orUnrestricted(unrestricted),
+    params: { ...vmParams, command: required({ enum: Object.keys(agentCommands) }) },
+    handle: (call) => ask(call, call.params.command),
+  }),
+  ...Object.entries(agentCommands).map(([name, { method, privileges }]) =>
+    route(`${method} ${path}/${name}`, {
+      permission: orUnrestricted(...privileges),
+      protected: true,
+      params: vmParams,
+      handle: (call) => ask(call, name),
+    }),
+  ),
+  route(`POST ${path}/exec`, {
     permission: needs("/vms/{vmid}", unrestricted),
     params: { ...vmParams, command: required({ type: "array" }), "input-data": { maxLength: 65536 } },
     handle: async (call) => ({
       pid: await (await Agent.reach(call)).exec(call.params.command, call.params["input-data"]),
     }),
   }),
-  route("GET /nodes/{node}/qemu/{vmid}/agent/exec-status", {
+  route(`GET ${path}/exec-status`, {
     permission: needs("/vms/{vmid}", unrestricted),
     protected: true,
     params: { ...vmParams, pid: required(integer) },
     handle: async (call) => (await Agent.reach(call)).execStatus(call.params.pid),
+  }),
+  route(`POST ${path}/set-user-password`, {
+    permission: needs("/vms/{vmid}", unrestricted),
+    params: {
+      ...vmParams,
+      username: required(text),
+      password: required({ minLength: 5, maxLength: 1024 }),
+      crypted: flag,
+    },
+    handle: (call) => Agent.reach(call).then(() => ({ result: {} })),
+  }),
+  route(`GET ${path}/file-read`, {
+    permission: orUnrestricted("VM.GuestAgent.FileRead"),
+    protected: true,
+    params: {
+      ...vmParams,
+      file: required(text),
+      offset: count,
+      count: { type: "integer", minimum: 1, maximum: readLimit },
+      decode: flag,
+    },
+    async handle(call) {
+      const { file, offset = 0, count = readLimit, decode = true } = call.params;
+      const bytes = (await Agent.reach(call)).readFile(file).subarray(offset, offset + count);
+      // The end of a file is noticed only by reading past it.
+      const truncated = bytes.length === count ? 1 : undefined;
+      return { content: bytes.toString(decode ? "latin1" : "base64"), "bytes-read": bytes.length, truncated };
+    },
+  }),
+  route(`POST ${path}/file-write`, {
+    permission: orUnrestricted("VM.GuestAgent.FileWrite"),
+    params: { ...vmParams, file: required(text), content: required({ maxLength: 61440 }), encode: flag },
+    async handle(call) {
+      const { file, content, encode = true } = call.params;
+      (await Agent.reach(call)).writeFile(file, Buffer.from(content, encode ? "latin1" : "base64"));
+    },
   }),
 ];

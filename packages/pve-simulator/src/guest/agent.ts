@@ -18,6 +18,7 @@ const confusion = 10_000;
 interface Memory {
   lastPid: number;
   deafUntil: number;
+  readonly files: Map<string, Buffer>;
   readonly children: Map<number, { readonly endsAt: number; readonly result: CommandResult }>;
 }
 
@@ -44,7 +45,7 @@ export class Agent {
     const guest = cluster.guests.get(vmid);
     const process = guest?.process;
     if (!guest || !process) fail(`VM ${vmid} is not running`);
-    const memory = memories.get(process) ?? { lastPid: 143, deafUntil: 0, children: new Map() };
+    const memory = memories.get(process) ?? { lastPid: 143, deafUntil: 0, files: new Map(), children: new Map() };
     memories.set(process, memory);
     const now = cluster.clock.now();
     const uptime = now - process.startedAt;
@@ -62,6 +63,16 @@ export class Agent {
 
   interfaces(): object[] {
     return reportInterfaces(this.guest, this.cluster.behaviours.of(this.guest.vmid), this.uptime);
+  }
+
+  /** The guest has only the files that were written through its agent. */
+  readFile(path: string): Buffer {
+    const missing = `Agent error: failed to open file '${path}' (mode: 'r'): No such file or directory`;
+    return this.memory.files.get(path) ?? fail(missing);
+  }
+
+  writeFile(path: string, bytes: Buffer): void {
+    this.memory.files.set(path, bytes);
   }
 
   /** Starts a program and returns its process ID. */

@@ -4,7 +4,7 @@ import { timestamp } from "../core/timestamp.js";
 import type { VmConfig } from "../qemu/config/file.js";
 import { drivesOf, printDrive } from "../qemu/drives/drive.js";
 import { discardVolumes } from "../qemu/drives/volumes.js";
-import { checkStartable } from "../qemu/power/start.js";
+import { checkStartable } from "../qemu/power/startable.js";
 import { checkLock, Vm } from "../qemu/vm.js";
 import { splitVolid, type Volume } from "../storage/volume.js";
 import { silent, type Task } from "../tasks/task.js";

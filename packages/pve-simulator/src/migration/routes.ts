@@ -3,9 +3,10 @@ import { requireQuorum } from "../cluster/cluster.js";
 import { errorText, fail, failParameters } from "../core/errors.js";
 import type { VmConfig } from "../qemu/config/file.js";
 import { drivesOf } from "../qemu/drives/drive.js";
+import { cidr } from "../qemu/schema/formats.js";
 import { checkLock, requireRootFor, vmOf, type Vm } from "../qemu/vm.js";
 import { nodeName, nodeParam, vmParams } from "../schema/formats.js";
-import { count, flag, text } from "../schema/schema.js";
+import { count, flag } from "../schema/schema.js";
 import { splitVolid } from "../storage/volume.js";
 import { hostDevices, type MappedDevice } from "./devices.js";
 import { startMigration } from "./migrate.js";
@@ -26,7 +27,7 @@ export const migrationRoutes = [
       force: flag,
       bwlimit: count,
       migration_type: { enum: ["secure", "insecure"] },
-      migration_network: text,
+      migration_network: { format: cidr },
       "with-local-disks": flag,
       "with-conntrack-state": flag,
     },

@@ -1,5 +1,6 @@
 import type { Caller } from "../access/caller.js";
 import type { Cluster } from "../cluster/cluster.js";
+import { mayUseTag } from "../cluster/tags.js";
 import { fail, failParameters, failPermission } from "../core/errors.js";
 import { splitList } from "../schema/formats.js";
 import { entriesOf, propertiesOf, type Values } from "./config/values.js";
@@ -75,10 +76,9 @@ export class VmPrivileges {
   /** Rights on the pool never count here, so tags cannot be set on create by a caller who has no others. */
   tags(before: string | undefined, after: string): void {
     this.#caller.require(this.#path, "VM.Config.Options");
-    if (this.#caller.can("/", "Sys.Modify")) return;
     const [old, next] = [splitList(before), splitList(after)];
     const changed = [...old, ...next].filter((tag) => old.includes(tag) !== next.includes(tag));
-    const refused = changed.find((tag) => !isOpenTag(this.vm.cluster, tag));
+    const refused = changed.find((tag) => !mayUseTag(this.vm, tag));
     if (refused !== undefined) failPermission(`/, Sys.Modify for modifying tag '${refused}'`);
   }
 
@@ -86,18 +86,6 @@ export class VmPrivileges {
     if (this.pool !== undefined && this.#caller.canAny(`/pool/${this.pool}`, ...privileges)) return;
     this.#caller.requireAny(this.#path, ...privileges);
   }
-}
-
-function isOpenTag({ options, guests }: Cluster, tag: string): boolean {
-  if (splitList(options.get("registered-tags")).includes(tag)) return false;
-  const access = options.get("user-tag-access") ?? "";
-  const mode = /\buser-allow=(\w+)/.exec(access)?.[1] ?? "free";
-  if (mode === "free" || mode === "none") return mode === "free";
-  if (splitList(/\buser-allow-list=([^,]*)/.exec(access)?.[1]).includes(tag)) return true;
-  return (
-    mode === "existing" &&
-    [...guests.values()].some(({ file }) => splitList(/^tags:(.*)$/m.exec(file)?.[1]).includes(tag))
-  );
 }
 
 /** Whether the caller may use the piece of the host that a line names. Only root may name one directly. */

@@ -53,6 +53,9 @@ export const flag = { type: "boolean" } as const satisfies Schema;
 export const integer = { type: "integer" } as const satisfies Schema;
 export const count = { type: "integer", minimum: 0 } as const satisfies Schema;
 
+/** An enumeration, given as words. */
+export const oneOf = (members: string): Schema => ({ enum: members.split(" ") });
+
 /** The same schema, made mandatory. */
 export function required<const S extends Schema>(schema: S): S & { required: true } {
   return { ...schema, required: true };

@@ -17,7 +17,6 @@ const blockDevices = {
 export const lvmThin: Plugin = {
   ...blockDevices,
   granularity: 4 * MiB,
-  showsBase: false,
 
   parse(name) {
     if (!/^[a-z0-9][a-z0-9\-_.]*[a-z0-9]$/i.test(name)) fail(`lvm name '${name}' contains illegal characters`);
@@ -40,7 +39,6 @@ export const lvmThin: Plugin = {
 export const zfs: Plugin = {
   ...blockDevices,
   granularity: MiB,
-  showsBase: true,
 
   parse(volname) {
     const [, baseName, baseOwner, name = "", kind, owner] =

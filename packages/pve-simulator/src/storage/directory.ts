@@ -25,7 +25,7 @@ function root(storage: StorageDefinition): string {
 }
 
 /** The folder in which a directory storage keeps one type of content. */
-export function contentFolder(storage: StorageDefinition, content: ContentType): string {
+function contentFolder(storage: StorageDefinition, content: ContentType): string {
   return `${root(storage)}/${folders[content]}`;
 }
 
@@ -43,7 +43,6 @@ export const directory: Plugin = {
   formats: ["qcow2", "raw", "subvol", "vmdk"],
   granularity: 512,
   linkedCloneFormat: "qcow2",
-  showsBase: true,
 
   parse(volname) {
     const [, baseOwner, baseName, cloneOwner, cloneName] = /^(\d+)\/(\S+)\/(\d+)\/(\S+)$/.exec(volname) ?? [];

@@ -10,8 +10,6 @@ export interface Plugin {
   /** Sizes are rounded up to a multiple of this. */
   readonly granularity: number;
   readonly linkedCloneFormat: string;
-  /** Whether a linked clone names its base, which then cannot be removed. */
-  readonly showsBase: boolean;
   /** Throws for a name that this type of storage cannot have. */
   parse(volname: string): VolumeName;
   /** The inverse of `parse`, for disk images. */

@@ -47,8 +47,6 @@ export interface Volume extends VolumeName {
   written: number;
   /** Present for ISO images, import files and snippets. */
   readonly file?: FileContents;
-  /** Names of the snapshots that the volume holds. */
-  snapshots?: string[];
 }
 
 /** What is remembered of a file. */

@@ -31,10 +31,16 @@ function unordered(text: string, path: string): string {
   return path.includes(".errors.") ? text.split("\n").sort().join("\n") : text;
 }
 
+/** Blanks what the order of an update's keys decides: the boot order, volume numbers and which device is refused first. */
+function withoutKeyOrder(text: string, path: string): string {
+  if (path === "body.data.boot") return "";
+  return text.replace(/-disk-\d+/g, "-disk-N").replace(/'(usb|hostpci)\d+' config for \S+/, "a device");
+}
+
 export interface Comparison {
   values: GeneratedValues;
-  /** Compare keys and JSON types only, for an answer that the recording marks as varying. */
-  shapeOnly?: boolean;
+  /** The recording marks the answer as varying. */
+  varies?: boolean;
   /** The answer is a task list, whose `total` also counted the tasks of earlier recordings. */
   listsTasks?: boolean;
 }
@@ -60,9 +66,10 @@ export function differences(
     return [...keys].flatMap((key) => differences(recorded[key], actual[key], `${path}.${key}`, how));
   }
   if (typeof recorded === "string" && typeof actual === "string") {
-    return how.values.agree(unordered(recorded, path), unordered(actual, path)) || how.shapeOnly ? [] : mismatch();
+    const comparable = (text: string): string => unordered(how.varies ? withoutKeyOrder(text, path) : text, path);
+    return how.values.agree(comparable(recorded), comparable(actual)) ? [] : mismatch();
   }
   if (path === "body.data.pid") how.values.remember(`pid ${recorded}`, actual);
   if (how.listsTasks && path === "body.total") return [];
-  return recorded === actual || how.shapeOnly || FIGURES.test(path) ? [] : mismatch();
+  return recorded === actual || FIGURES.test(path) ? [] : mismatch();
 }

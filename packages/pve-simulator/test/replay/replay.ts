@@ -56,7 +56,7 @@ export async function replay(recording: Recording, seed = 1): Promise<Mismatches
   const mismatches: Mismatches = new Map();
   try {
     for (const [index, step] of recording.steps.entries()) {
-      const how = { values, shapeOnly: varies(recording.steps, index), listsTasks: step.path.endsWith("/tasks") };
+      const how = { values, varies: varies(recording.steps, index), listsTasks: step.path.endsWith("/tasks") };
       if (step.before) await carryOut(session, step.before);
       const params = Object.fromEntries(
         Object.entries(step.params).map(([key, value]) => [key, values.toSend(value, key)]),

@@ -52,7 +52,7 @@ export function networkData(values: Values): string {
       return {
         name: `eth${key.slice(3)}`,
         mac,
-        ...(settings.ip || settings.ip6 ? settings : { ip: "dhcp", ip6: "dhcp" }),
+        ...addressesOf(settings),
       };
     });
   if (!isNoCloud(values)) {
@@ -72,6 +72,13 @@ export function networkData(values: Values): string {
     ...list("address", servers),
     ...list("search", domains),
   ]);
+}
+
+/** DHCP if nothing is said, and no address at all if a gateway comes with an automatic one. */
+function addressesOf(settings: Properties): Properties {
+  const { ip, gw, ip6, gw6 } = settings;
+  if ((gw && ip === "dhcp") || (gw6 && !ip6?.includes("/"))) return {};
+  return ip || ip6 ? settings : { ip: "dhcp", ip6: "dhcp" };
 }
 
 function splitCidr(cidr: string): { address: string; prefix: string; netmask: string } {

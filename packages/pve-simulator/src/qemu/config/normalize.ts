@@ -1,4 +1,5 @@
 import type { Cluster } from "../../cluster/cluster.js";
+import { optionProperties } from "../../cluster/options.js";
 import { printProperties } from "../../schema/check.js";
 import { splitList } from "../../schema/formats.js";
 import type { Options } from "../../schema/verify.js";
@@ -40,9 +41,9 @@ function randomMac({ options, random }: Cluster): string {
 }
 
 /** Without duplicates; lower-cased and sorted unless the cluster's `tag-style` says otherwise. */
-export function normalizeTags({ options }: Cluster, list: string): string {
-  const style = options.get("tag-style") ?? "";
-  const keepCase = /\bcase-sensitive=(1|on|yes|true)\b/i.test(style);
+export function normalizeTags(cluster: Cluster, list: string): string {
+  const style = optionProperties(cluster, "tag-style");
+  const keepCase = style["case-sensitive"] === "1";
   const tags = [...new Set(splitList(keepCase ? list : list.toLowerCase()))];
-  return (/\bordering=config\b/.test(style) ? tags : tags.sort()).join(";");
+  return (style.ordering === "config" ? tags : tags.sort()).join(";");
 }

@@ -1,3 +1,4 @@
+import { optionProperties } from "../../cluster/options.js";
 import { fail } from "../../core/errors.js";
 import { withStorageLock } from "../../storage/lock.js";
 import type { Volume } from "../../storage/volume.js";
@@ -75,9 +76,8 @@ function fixedSize(key: string, drive: Drive): number | undefined {
 }
 
 function clusterLimit({ cluster }: Vm, purpose: string): number {
-  const limitFor = (name: string): string | undefined =>
-    new RegExp(`\\b${name}=([\\d.]+)`).exec(cluster.options.get("bwlimit") ?? "")?.[1];
-  return Number(limitFor(purpose) ?? limitFor("default") ?? 0);
+  const limits = optionProperties(cluster, "bwlimit");
+  return Number(limits[purpose] ?? limits.default ?? 0);
 }
 
 export function linkVolume(vm: Vm, volid: string, job: Job): Promise<Volume> {

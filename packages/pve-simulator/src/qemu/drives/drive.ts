@@ -51,9 +51,9 @@ export function drivesOf(values: Values, { unused = false } = {}): [string, Driv
   return Object.keys(values)
     .filter((key) => isDriveKey(key) || (unused && isUnusedKey(key)))
     .sort((a, b) => rank(a) - rank(b))
-    .flatMap((key) => {
+    .flatMap((key): [string, Drive][] => {
       const drive = tryParseDrive(key, values[key]);
-      return drive ? [[key, drive] as [string, Drive]] : [];
+      return drive ? [[key, drive]] : [];
     });
 }
 

@@ -1,8 +1,10 @@
-import { fail, failParameters } from "../../core/errors.js";
+import { errorText, fail, failParameters } from "../../core/errors.js";
+import { parseProperties } from "../../schema/check.js";
 import { withStorageLock } from "../../storage/lock.js";
 import { splitVolid } from "../../storage/volume.js";
 import { startTask, type Worker } from "../../tasks/tasks.js";
 import { bootOrderOf, printBootOrder } from "../config/boot.js";
+import { storedKeys } from "../schema/keys.js";
 import { isUnusedKey } from "../schema/slots.js";
 import { applyUpdate } from "../update/apply.js";
 import { prepareUpdate } from "../update/prepare.js";
@@ -60,8 +62,21 @@ function checkReassign(source: Vm, target: Vm, { disk, digest, targetDisk, targe
   if (source.running && !isUnusedKey(disk)) {
     fail("Cannot move disk to another VM while the source VM is running - detach first");
   }
-  const moved = tryParseDrive(targetDisk, isUnusedKey(targetDisk) ? drive.file : line);
-  return moved ?? fail("failed to parse source disk for target disk format - ");
+  const moved = isUnusedKey(targetDisk) ? drive.file : line;
+  return (
+    tryParseDrive(targetDisk, moved) ??
+    fail(`failed to parse source disk for target disk format - ${formatError(targetDisk, moved)}\n`)
+  );
+}
+
+/** Empty if each option suits the slot, and only their combination does not. */
+function formatError(key: string, line: string): string {
+  try {
+    parseProperties(storedKeys[key]?.properties ?? {}, line);
+    return "";
+  } catch (error) {
+    return errorText(error);
+  }
 }
 
 async function reassign(source: Vm, target: Vm, order: Reassignment, worker: Worker): Promise<void> {

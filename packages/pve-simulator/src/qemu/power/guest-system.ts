@@ -10,8 +10,8 @@ const linux: GuestSystem = { acpi: true, agent: true, bootTime: 5000 };
 
 /** What runs in a VM that starts. Unless a test says otherwise, only an image called `linux.iso` boots. */
 export function systemFor({ cluster, vmid }: Vm, values: Values): GuestSystem {
-  const chosen = cluster.guestSystem?.(vmid);
-  if (chosen) return { ...linux, bootTime: 0, ...chosen };
+  const chosen = cluster.behaviours.system(vmid);
+  if (chosen) return chosen;
   const order = bootOrderOf(values.boot);
   const bootable = drivesOf(values).filter(([key]) => order.length === 0 || order.includes(key));
   return bootable.some(([, { file }]) => file.endsWith("/linux.iso")) ? linux : nothing;

@@ -9,7 +9,10 @@ import type { Vm } from "../vm.js";
  * taken to have hardware behind them. The node has no serial or parallel port but `/dev/ttyS*`.
  */
 export function checkHostDevices(vm: Vm, values: Values): void {
-  for (const [key, line] of entriesOf(values)) {
+  const inOrder = ["hostpci", "usb", "serial", "parallel", "virtiofs"].flatMap((family) =>
+    entriesOf(values).filter(([key]) => familyOf(key) === family),
+  );
+  for (const [key, line] of inOrder) {
     const family = familyOf(key);
     if (family === "serial" && !/^(socket|\/dev\/ttyS\d+)$/.test(line)) fail("no such serial device");
     if (family === "parallel") fail("no such parallel device");

@@ -5,6 +5,7 @@ import { nodeName, storageId, vmParams } from "../../schema/formats.js";
 import { count, flag, text } from "../../schema/schema.js";
 import { startTask } from "../../tasks/tasks.js";
 import { deviceTables } from "../schema/devices.js";
+import { cidr } from "../schema/formats.js";
 import { checkLock, requireRootFor, vmOf, type Vm } from "../vm.js";
 import { checkStateCanBeSaved, saveState, stateStorageOf } from "./saved-state.js";
 import { requestStart, startVm } from "./start.js";
@@ -47,7 +48,7 @@ export const powerRoutes = [
       stateuri: { maxLength: 128 },
       migratedfrom: { format: nodeName },
       migration_type: { enum: ["secure", "insecure"] },
-      migration_network: text,
+      migration_network: { format: cidr },
       targetstorage: text,
       "force-cpu": text,
       "with-conntrack-state": flag,
@@ -56,6 +57,9 @@ export const powerRoutes = [
     handle(call) {
       const { node, vmid, timeout, machine, ...rootOnly } = call.params;
       requireRootFor(call.caller, rootOnly);
+      if (rootOnly.targetstorage && !rootOnly.migratedfrom) {
+        failParameters({ targetstorage: "targetstorage can only by used with migratedfrom." });
+      }
       return requestStart(vmOf(call), { skiplock: rootOnly.skiplock });
     },
   }),

@@ -1,8 +1,7 @@
 import { configId, volumeId } from "../../schema/formats.js";
-import { count, flag, integer, type Schema, type Schemas } from "../../schema/schema.js";
+import { count, flag, integer, oneOf, type Schema, type Schemas } from "../../schema/schema.js";
 import { bootDevices, bridgeId, ipv4, ipv4Config, ipv6, ipv6Config, macAddress } from "./formats.js";
 
-const oneOf = (members: string): Schema => ({ enum: members.split(" ") });
 const main = (schema: Schema): Schema => ({ ...schema, defaultKey: true });
 const mandatory = (schema: Schema): Schema => ({ ...schema, required: true });
 const between = (minimum: number, maximum: number): Schema => ({ type: "integer", minimum, maximum });

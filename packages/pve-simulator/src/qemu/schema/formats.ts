@@ -20,6 +20,8 @@ export const ipv4Config: Format = (value) =>
 export const ipv6Config: Format = (value) =>
   /^(auto|dhcp|manual)$/.test(value) || isCidr(value, isIp6, 128) || unlike("ipv6 network configuration");
 
+export const cidr: Format = (value) => isCidr(value, isIPv4, 32) || isCidr(value, isIp6, 128) || unlike("CIDR network");
+
 export const addressList = listOf((address) => {
   try {
     return isIp6(address) || dnsName(address);

@@ -1,5 +1,5 @@
 import { configId, dnsName, storageId, volumeId } from "../../schema/formats.js";
-import { count, flag, text, type Schema, type Schemas } from "../../schema/schema.js";
+import { count, flag, oneOf, text, type Schema, type Schemas } from "../../schema/schema.js";
 import { cpu } from "./cpu.js";
 import { deviceTables } from "./devices.js";
 import { driveTables } from "./drives.js";
@@ -9,7 +9,6 @@ import { driveKeys, familyOf, netKeys, pciKeys, slots, unusedKeys, usbKeys } fro
 const tables: Readonly<Record<string, Schemas>> = { ...deviceTables, ...driveTables };
 const each = (keys: string[], schema: (key: string) => Schema): Schemas =>
   Object.fromEntries(keys.map((key) => [key, schema(key)]));
-const oneOf = (members: string): Schema => ({ enum: members.split(" ") });
 const positive: Schema = { type: "integer", minimum: 1 };
 
 const propertyStringKeys = [

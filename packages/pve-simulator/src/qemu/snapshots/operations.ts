@@ -68,7 +68,7 @@ export function takeSnapshot(
     },
     async change({ values, snapshots }) {
       const disks = drivesOf(values).filter(([, drive]) => !isCdrom(drive));
-      for (const [, { file }] of disks) (vm.storage.activate(file).snapshots ??= []).push(snapname);
+      for (const [, { file }] of disks) vm.storage.activate(file);
       const state = vmstate && vm.running ? await saveState(vm, values, snapname, stateStorageOf(vm, values)) : {};
       snapshots.set(snapname, {
         ...recordedKeys(values),
@@ -91,8 +91,6 @@ export function deleteSnapshot(vm: Vm, name: string, worker: Worker): Promise<vo
       const snapshot = snapshotOf(config, name);
       if (snapshot.vmstate !== undefined) await discardVolumes(vm, [snapshot.vmstate], worker);
       for (const [, drive] of drivesOf(snapshot).filter(([, each]) => !isCdrom(each))) {
-        const volume = vm.storage.find(drive.file);
-        if (volume) volume.snapshots = volume.snapshots?.filter((other) => other !== name);
         addUnused(config.values, drive.file);
       }
       config.snapshots.delete(name);
@@ -108,7 +106,8 @@ export function rollBack(vm: Vm, name: string, worker: Worker): Promise<void> {
   return whileMarked(vm, "rollback", worker, {
     async check(config) {
       if (isTemplate(config)) fail("you can't rollback if vm is a template");
-      snapshotOf(config, name);
+      const { snapstate } = snapshotOf(config, name);
+      if (snapstate !== undefined) fail(`unable to rollback to incomplete snapshot (snapstate = ${snapstate})`);
       checkLock(config);
       if (vm.running) await powerOff(vm, worker);
     },
@@ -123,6 +122,7 @@ export function rollBack(vm: Vm, name: string, worker: Worker): Promise<void> {
       const kept = entriesOf(config.values).filter(([key]) => staysWithVm(key));
       config.values = { ...Object.fromEntries(kept), ...withoutSavedState(recordedKeys(snapshot)), parent: name };
       config.pending = {};
+      config.cloudinit = {};
       config.deletes.clear();
       if (isTrue(config.values.vmgenid)) config.values.vmgenid = vm.cluster.random.uuid();
       if (snapshot.vmstate !== undefined) launch(vm, config, worker);

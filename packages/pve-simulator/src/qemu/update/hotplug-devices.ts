@@ -8,6 +8,7 @@ import { removeDrive, retireDrive } from "../drives/detach.js";
 import { isCdrom, isCloudInit, parseDrive } from "../drives/drive.js";
 import { guestIsUp } from "../power/guest-system.js";
 import { checkUsbDevice } from "../power/host-devices.js";
+import { checkMtu } from "../power/network.js";
 import { familyOf } from "../schema/slots.js";
 import type { Change } from "./hotplug.js";
 
@@ -23,7 +24,7 @@ async function unplugFromPci({ vm }: Change, device: string, seconds = 6): Promi
 }
 
 export async function plugNet(change: Change): Promise<boolean> {
-  const { vm, config, features, key, value } = change;
+  const { vm, config, progress, features, key, value } = change;
   const after = propertiesOf(key, value);
   const bridgeIsMissing = after.bridge !== undefined && !vm.node.bridges.has(after.bridge);
   if (key in config.values) {
@@ -33,11 +34,13 @@ export async function plugNet(change: Change): Promise<boolean> {
     }
     if (features.has("network")) await unplugFromPci(change, key);
   }
-  if (features.has("network") && bridgeIsMissing) {
+  if (!features.has("network")) return false;
+  if (bridgeIsMissing) {
     const script = "network script /usr/libexec/qemu-server/pve-bridge-hotplug failed with status 512";
     fail(`VM ${vm.vmid} qmp command 'netdev_add' failed - ${script}`);
   }
-  return features.has("network");
+  checkMtu(vm.node, key, after, progress);
+  return true;
 }
 
 export function plugUsb({ vm, key, value }: Change): true {
@@ -83,6 +86,11 @@ async function unplugDrive(change: Change): Promise<void> {
   if (familyOf(key) !== "scsi") fail(`can't unplug device '${key}'`);
   // A SCSI disk goes without the guest's help, but takes along a controller that has no other.
   if (config.values.scsihw === "virtio-scsi-single") return unplugFromPci(change, `virtio${key}`, 16);
-  const others = Object.keys(config.values).filter((other) => other !== key && familyOf(other) === "scsi");
-  if (others.length === 0) await unplugFromPci(change, "scsihw0", 16);
+  const perController = (config.values.scsihw ?? "lsi").startsWith("lsi") ? 7 : 256;
+  const indexOf = (slot: string): number => Number(slot.slice("scsi".length));
+  const controller = Math.floor(indexOf(key) / perController);
+  // Proxmox counts the disks of earlier controllers too, and misses this one's last slots.
+  const keepsIt = (other: string): boolean =>
+    other !== key && familyOf(other) === "scsi" && indexOf(other) < (perController - 1) * (controller + 1);
+  if (!Object.keys(config.values).some(keepsIt)) await unplugFromPci(change, `scsihw${controller}`, 16);
 }

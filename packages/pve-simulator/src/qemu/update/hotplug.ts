@@ -3,7 +3,7 @@ import type { Progress } from "../../tasks/task.js";
 import { rebuildCloudInit, recordCloudInitChange } from "../cloudinit/drive.js";
 import type { VmConfig } from "../config/file.js";
 import { hasXhci } from "../config/hardware.js";
-import { entriesOf, propertiesOf } from "../config/values.js";
+import { entriesOf, isTrue, propertiesOf } from "../config/values.js";
 import { parseHotplug } from "../schema/formats.js";
 import { isCloudInitKey } from "../schema/keys.js";
 import { familyOf, isDriveKey } from "../schema/slots.js";
@@ -35,7 +35,7 @@ const isImmediate = (key: string): boolean => immediateKeys.has(key) || isCloudI
 
 /** By family. A key without a rule waits. */
 const rules: Record<string, (change: Change) => Outcome | Promise<Outcome>> = {
-  agent: ({ config, value }) => config.values.agent !== undefined && sameAgent(config.values.agent, value),
+  agent: ({ config, value }) => isTrue(config.values.agent) && sameAgent(config.values.agent, value),
   balloon: ({ config, value }) => (config.values.balloon === "0") === (value === "0"),
   cpulimit: () => true,
   cpuunits: () => true,
