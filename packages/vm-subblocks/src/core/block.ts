@@ -64,7 +64,8 @@ function deleterOf({ draft, path }: Scope): DeleteAppender {
 
 function toBlock<Value>(member: Member<Value>, options: BlockOptions<Value>): SubBlock<Value> {
   const { slot = "", keepsKey = false, claims } = options;
-  const resourceSchema = (): Attribute<Value | null> => member.attribute();
+  let schema: Attribute<Value | null> | undefined;
+  const resourceSchema = (): Attribute<Value | null> => (schema ??= member.attribute());
 
   function scopeOf(context: BlockContext, config: VmConfig = context.live ?? {}, body?: ConfigBody): Scope {
     return { context, path: context.path, slot, draft: new Draft(config, body) };

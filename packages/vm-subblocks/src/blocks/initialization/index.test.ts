@@ -22,6 +22,7 @@ const { read, change } = checkBlock(initialization, {
     [null, { ciuser: " ", ipconfig0: " ", cicustom: " " }, { cipassword: MASK }, { ide2: "none,media=cdrom" }],
   ],
   keeps: [
+    [account({ keys: ["1024 35 1234 old"] }), { sshkeys: "1024%2035%201234%20old" }],
     [account({ keys: [`# Ann\r\n${KEY}\r\n`] }), { sshkeys: encodeURIComponent(KEY) }],
     [{ ...drive, dns: { servers: [] }, ip_config: {}, user_account: {} }, { ide2: DRIVE }],
   ],
@@ -51,7 +52,7 @@ const { read, change } = checkBlock(initialization, {
     [card({ ipv6: { address: "2001:db8:::1/64" } }), /ipv6.address: /],
     [card({ ipv4: { address: "dhcp", gateway: "192.0.2.1" } }), /gateway needs a static address/],
     [{ dns: { servers: ["192.0.2.1 192.0.2.2"] } }, /^dns.servers/],
-    [account({ keys: [KEY.replace("AQEB a@b", "")] }), /Invalid SSH key/],
+    [account({ keys: [KEY.replace("AQEB a@b", "")] }), /^user_account.keys.0: Invalid SSH key/],
     [account({ keys: ["-----BEGIN OPENSSH PRIVATE KEY-----"] }), /^(?!.*PRIVATE).*Invalid SSH key/],
     [account({ password: MASK }), /^user_account.password: /],
     [account({ password: "a", password_wo: "b" }), /password.*password_wo/],

@@ -1,5 +1,5 @@
-import { validators, type Validator } from "@terramox/attribute";
-import { decodeUrl, type Codec } from "../../core.js";
+import { isDefined, type WithUnknowns } from "@terramox/attribute";
+import { decodeUrl, type Codec, type Scope } from "../../core.js";
 
 /** The keys in a key file. Proxmox refuses comment lines. */
 function keysIn(file: string): string[] {
@@ -30,11 +30,15 @@ function isPublicKey(line: string): boolean {
   return offset === blob.length && fields > 1;
 }
 
-// The value is not quoted back: a common mistake is to give the private key.
-export const publicKeys: Validator<readonly string[]> = validators.each((file: string, { diagnostics }) => {
-  if (keysIn(file).every(isPublicKey)) return;
-  diagnostics.error(
-    "Invalid SSH key",
-    "Each line must be an OpenSSH public key, such as the contents of id_ed25519.pub.",
-  );
-});
+/**
+ * Refuses what Proxmox would. It checks keys only when they are written, so a VM may keep ones that it would not take
+ * again. The value is not quoted back: a common mistake is to give the private key.
+ */
+export function checkKeys(files: WithUnknowns<readonly string[] | null>, { draft, context, path }: Scope): void {
+  if (!isDefined(files) || !draft.isEdited("sshkeys")) return;
+  for (const [index, file] of files.entries()) {
+    if (!isDefined(file) || keysIn(file).every(isPublicKey)) continue;
+    const detail = "Each line must be an OpenSSH public key, such as the contents of id_ed25519.pub.";
+    context.diagnostics.error("Invalid SSH key", detail, [...path, "keys", index]);
+  }
+}

@@ -1,6 +1,6 @@
 import { isDefined, validators } from "@terramox/attribute";
 import { field, group, key, type Scope } from "../../core.js";
-import { publicKeys, sshKeys } from "./ssh-keys.js";
+import { checkKeys, sshKeys } from "./ssh-keys.js";
 
 /** How Proxmox shows any password. Sent back, it would become the password. */
 const MASK = "**********";
@@ -27,7 +27,6 @@ export const userAccount = group({
     username: key.string("ciuser", "The user's name, if not the image's default."),
     keys: key.list("sshkeys", "Public SSH keys. An element may be a whole key file, with several keys and comments.", {
       codec: sshKeys,
-      validators: [publicKeys],
     }),
     password: field<string>({
       ...secret,
@@ -53,6 +52,7 @@ export const userAccount = group({
     validators.requires("password_wo_version", "password_wo"),
   ],
   after(plan, state, scope) {
+    checkKeys(plan.keys, scope);
     const isFull = scope.context.ownership === "full";
     if (isDefined(plan.password_wo)) {
       const isDue = state === null || state.password !== null || plan.password_wo_version !== state.password_wo_version;
