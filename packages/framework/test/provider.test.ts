@@ -209,3 +209,14 @@ describe("whatever is thrown becomes a diagnostic", () => {
     },
   );
 });
+
+test("a caller may leave out the signal", async () => {
+  const server = complete(provider.createServer({ resources: { test_thing: declare(schema) } }));
+  const none = undefined as never;
+  await server.configureProvider({}, none);
+  const currentState = encode({ name: "x" });
+  expect(await server.readResource({ typeName: "test_thing", currentState }, none)).toMatchObject({
+    newState: currentState,
+    diagnostics: [],
+  });
+});

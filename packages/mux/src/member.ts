@@ -33,10 +33,18 @@ export class Member {
   }
 
   server(): Promise<ProviderServer> {
-    return (this.starting ??= (async () => this.create())().catch((error: unknown) => {
+    return (this.starting ??= this.start().catch((error: unknown) => {
       this.starting = undefined;
       throw error;
     }));
+  }
+
+  private async start(): Promise<ProviderServer> {
+    const server: unknown = await this.create();
+    if (typeof server === "object" && server !== null) return server;
+    throw new TypeError(
+      `Its server must be an object with methods, but is ${server === null ? "null" : typeof server}.`,
+    );
   }
 
   /** The server, unless that would mean starting it. */

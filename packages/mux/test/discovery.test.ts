@@ -68,6 +68,13 @@ test("a member that does not start gives a diagnostic, and is tried again", asyn
   expect(await read(mux, "x")).toEqual({ from: "go" });
 });
 
+test("a function that returns no server is told as that, and is called again", async () => {
+  const server = vi.fn(() => fake("a", { resources: ["x"] }).server).mockReturnValueOnce(undefined as never);
+  const mux = createMux([{ name: "a", server }]);
+  expect(details(await read(mux, "x"))).toEqual(["Its server must be an object with methods, but is undefined."]);
+  expect(await read(mux, "x")).toEqual({ from: "a" });
+});
+
 test("a member may be a promise, even one that has rejected", async () => {
   const mux = createMux([{ name: "late", server: Promise.reject(new Error("exited")) }]);
   await new Promise(setImmediate);

@@ -75,6 +75,18 @@ test("a crash is told with the provider's last words", async () => {
   await expect(act("")).rejects.toMatchObject({ code: "unavailable", message });
 });
 
+test("plain JavaScript may leave out a request, a signal and a response", async () => {
+  const { provider } = await start();
+  const configure = provider.configureProvider as () => Promise<unknown>;
+  expect(await configure()).toEqual({ diagnostics: [] });
+});
+
+test("a crash does not show the properties of what was thrown", async () => {
+  const { act, log } = await start();
+  await expect(act("reject")).rejects.toThrow("panic: an object that is not an Error was thrown");
+  expect(log.join()).not.toContain("hunter2");
+});
+
 describe("streams", () => {
   const request = (typeName: string, limit: number) => ({ typeName, limit, includeResourceObject: false });
   const chunk = (stateId: string) => ({

@@ -30,11 +30,12 @@ export class Call {
     /** Completes "Unable to ...". */
     public operation: string,
     readonly typeName: string,
-    private readonly transport: AbortSignal,
+    /** A caller in plain JavaScript may give none. */
+    private readonly transport: AbortSignal | undefined,
   ) {
     session.calls.add(this);
-    transport.addEventListener("abort", this.stop);
-    if (session.stopped || transport.aborted) this.stop();
+    transport?.addEventListener("abort", this.stop);
+    if (session.stopped || transport?.aborted) this.stop();
   }
 
   readonly stop = (): void => {
@@ -43,7 +44,7 @@ export class Call {
 
   end(): void {
     clearTimeout(this.timer);
-    this.transport.removeEventListener("abort", this.stop);
+    this.transport?.removeEventListener("abort", this.stop);
     this.session.calls.delete(this);
   }
 

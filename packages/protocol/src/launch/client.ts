@@ -13,7 +13,7 @@ export function createRemoteServer(grpc: Client, protocol: Protocol, explain: Ex
   return Object.fromEntries(
     methodsOf(protocol).map(([rpc, method]) => {
       const route = { ...method, grpc, path: protocol.path(rpc), explain };
-      return [rpc, (request: never, signal?: AbortSignal) => callers[method.kind](route, request, signal)];
+      return [rpc, (request = {} as never, signal?: AbortSignal) => callers[method.kind](route, request, signal)];
     }),
   );
 }

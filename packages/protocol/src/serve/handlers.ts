@@ -26,7 +26,7 @@ function answerOnce(rpc: Rpc, method: Method) {
     // The call must outlive a method that stops reading early, or its answer could not be sent.
     const request = "request" in call ? call.request : call.iterator({ destroyOnReturn: false });
     run(call, (signal) => method(request, signal)).then(
-      (response) => reply(null, response),
+      (response) => reply(null, response ?? {}),
       (error) => reply(toStatus(rpc, error)),
     );
   };

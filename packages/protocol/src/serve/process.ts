@@ -1,5 +1,4 @@
 import { writeSync } from "node:fs";
-import { inspect } from "node:util";
 
 /** Makes this process behave as Terraform expects of a plugin. */
 export function becomePlugin(): void {
@@ -15,11 +14,16 @@ export function becomePlugin(): void {
 /** Of a dead provider's stderr, Terraform shows only what follows this prefix. */
 function panic(error: unknown): never {
   try {
-    // Only the stack: an error's other properties often hold requests, with their credentials.
-    writeSync(2, `\npanic: ${error instanceof Error ? (error.stack ?? error.message) : inspect(error)}\n`);
+    writeSync(2, `\npanic: ${describeCrash(error)}\n`);
   } finally {
     process.exit(2);
   }
+}
+
+/** No properties: those of an error, or of any other object, often hold requests with their credentials. */
+function describeCrash(error: unknown): string {
+  if (error instanceof Error) return error.stack ?? error.message;
+  return typeof error === "object" && error !== null ? "an object that is not an Error was thrown" : String(error);
 }
 
 const printers = [

@@ -21,6 +21,7 @@ async function act(behavior: unknown, signal: AbortSignal): Promise<string> {
   if (behavior === "throw") throw new Error("it broke \ud800");
   if (behavior === "refuse") throw new RpcError("permissionDenied", "not you");
   if (behavior === "crash") await new Promise(() => setImmediate(() => JSON.parse("{")));
+  if (behavior === "reject") await new Promise(() => void Promise.reject({ password: "hunter2" }));
   if (behavior === "print") {
     console.log("x".repeat(70_000));
     console.table([{ from: "table" }]);
@@ -38,7 +39,8 @@ async function act(behavior: unknown, signal: AbortSignal): Promise<string> {
 const server: ProviderServer = {
   getProviderSchema: async () => ({ resourceSchemas: { test_thing: { block } } }),
   validateProviderConfig: async () => ({}),
-  configureProvider: async () => ({}),
+  // As it is often written in plain JavaScript.
+  configureProvider: (async () => {}) as never,
   validateResourceConfig: async ({ config }) => (decodeValue(type, config), {}),
   upgradeResourceState: async ({ rawState }) => ({
     upgradedState: encodeValue(type, decodeJson(type, rawState?.json ?? "")),
