@@ -89,6 +89,7 @@ function faultOf({ nesting, block, attributes, key }: Nested, parent: Partial<An
   if (key !== undefined) {
     if (nesting !== "list" && nesting !== "set") return "Only the elements of a list or a set need a key.";
     if (attributes[key]?.required !== true) return `The key "${key}" must name a required attribute of the element.`;
+    if (attributes[key].writeOnly) return `The key "${key}" cannot be write-only: no state would have it.`;
   }
   if (nesting === "group" && parent.required === true) return "A group is always present, so it cannot be required.";
   const rules: readonly (readonly [applies: boolean, breaks: (child: AnyAttribute) => boolean, reason: string])[] = [

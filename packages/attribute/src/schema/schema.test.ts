@@ -43,6 +43,11 @@ test.each<[string, () => unknown, RegExp]>([
   ["a block inside an attribute", () => a.nested({ inner: a.block({}) }, { optional: true }), /"inner" is a block/],
   ["an optional child of a computed parent", () => a.nested({ optional }, { computed: true }), /never be configured/],
   ["an optional key", () => a.nestedList({ optional }, { optional: true, key: "optional" }), /required attribute/],
+  [
+    "a write-only key",
+    () => a.nestedList({ id: a.string({ required: true, writeOnly: true }) }, { optional: true, key: "id" }),
+    /cannot be write-only/,
+  ],
   ["a sensitive block", () => loose.block({}, { sensitive: true }), /no option "sensitive"/],
   ["a time limit that is no duration", () => a.timeouts({ create: "soon" }), /not a duration/],
 ])("refuses %s", (_name, declare, message) => {
