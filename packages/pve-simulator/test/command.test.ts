@@ -101,6 +101,14 @@ describe("a folder of VM configurations", () => {
     expect(sim.vms.get(200).status).toBe("running");
   });
 
+  it("keeps a storage's type when a later file names a volume that does not suit it", async () => {
+    const files = { "100.conf": "scsi0: tank:vm-100-disk-0\r\n", "101.conf": "scsi0: tank:101/a.raw", "102.conf": "" };
+    const { sim } = await simulate({ vmConfigs: folderOf(files) });
+    expect(sim.vms.ids()).toEqual([100, 101, 102]);
+    await sim.api("POST", "/nodes/pve/qemu/100/status/start");
+    expect(sim.vms.get(100).status).toBe("running");
+  });
+
   // Proxmox's own test configurations cannot be redistributed here, so this runs where a folder of them is named.
   const folder = process.env.TERRAMOX_VM_CONFIGS;
   it.runIf(folder)("loads every file of TERRAMOX_VM_CONFIGS, with its disks", async () => {

@@ -48,7 +48,7 @@ const sections = {
 } as const;
 
 function capabilities(access: Access, user: string): object {
-  const entries = Object.entries(sections).map(([section, [relevant, top]]) => {
+  const entries = Object.entries(sections).map(([section, [relevant, top]]): [string, object] => {
     const below = [...access.acl.keys()].filter((path) => path.startsWith(`${top}/`));
     const held = [top, ...below].flatMap((path) => [...access.privileges(user, path).keys()]);
     return [section, Object.fromEntries(held.filter((name) => relevant.test(name)).map((name) => [name, 1]))];

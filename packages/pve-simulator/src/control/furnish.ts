@@ -33,13 +33,18 @@ export function furnish(cluster: Cluster, node: string, config: VmConfig): void 
   }
 }
 
-function provide({ storages }: Cluster, node: string, volid: string, size: number): void {
+function provide({ storages, nodes }: Cluster, node: string, volid: string, size: number): void {
   const { storage: id, volname } = splitVolid(volid) ?? {};
   if (id === undefined || volname === undefined) return;
   const type = typeFor(id, volname);
   const known = storages.has(id) ? storages.config(id) : undefined;
   const suits = known?.type === type || (known?.type === "zfspool" && type === "lvmthin");
-  if (!suits && id !== "local") storages.define({ id, type, content: ["images"], shared: known?.shared ?? false });
+  // The volumes that a storage already holds decide its type, except that ZFS can bear every name of LVM-thin.
+  const isOpen = (): boolean =>
+    !known ||
+    (known.type === "lvmthin" && type === "zfspool") ||
+    [...nodes.keys()].every((name) => storages.shelf(id, name).all().length === 0);
+  if (!suits && isOpen()) storages.define({ id, type, content: ["images"], shared: known?.shared ?? false });
   try {
     const { content, base } = storages.parse(volid);
     const storage = storages.config(id);

@@ -25,7 +25,7 @@ export const taskRoutes = [
     params: { ...taskParams, start: count, limit: count, download: flag },
     handle(call) {
       const { start = 0, limit = 50 } = call.params;
-      const { lines } = taskOf(call, "Sys.Audit");
+      const lines = findTask(call, "Sys.Audit")?.lines ?? ["unable to open file - No such file or directory"];
       const all = (lines.length > 0 ? lines : ["no content"]).map((t, index) => ({ n: index + 1, t }));
       return new Envelope({ data: all.slice(start, limit === 0 ? undefined : start + limit), total: all.length });
     },
@@ -57,14 +57,13 @@ export const taskRoutes = [
     },
     handle({ cluster, node, caller, params }) {
       const { start = 0, limit = 50, source = "archive", since = 0, until = Infinity, userfilter = "" } = params;
-      const asked = splitList(params.statusfilter?.toLowerCase());
-      const statuses = asked.length === 0 && params.errors ? ["error", "warning", "unknown"] : asked;
+      const statuses = params.errors ? ["error", "warning", "unknown"] : splitList(params.statusfilter?.toLowerCase());
       const auditor = caller.can(`/nodes/${node.name}`, "Sys.Audit");
       const tasks = cluster.tasks.all().filter((task) => {
         const { id, type, user } = task.identity;
         return (
           task.identity.node === node.name &&
-          (auditor || owns(caller, task)) &&
+          (auditor || owns(caller, user)) &&
           (source === "all" || (source === "active") === (task.exitStatus === undefined)) &&
           (params.vmid === undefined || id === String(params.vmid)) &&
           (!params.typefilter || type === params.typefilter) &&
@@ -96,18 +95,24 @@ export const taskRoutes = [
   }),
 ];
 
-function taskOf({ cluster, node, caller, params: { upid } }: Call<{ upid: string }>, privilege: string): Task {
-  if (!/^UPID:[a-zA-Z0-9-]+:[0-9A-F]{8}:[0-9A-F]{8,9}:[0-9A-F]{8}:[^:\s]+:[^:\s]*:[^:\s]+:$/i.test(upid)) {
-    failParameters({ upid: "unable to parse worker upid" });
-  }
+function findTask(
+  { cluster, node, caller, params: { upid } }: Call<{ upid: string }>,
+  privilege: string,
+): Task | undefined {
+  const [, user] =
+    /^UPID:[a-zA-Z0-9-]+:[0-9A-F]{8}:[0-9A-F]{8,9}:[0-9A-F]{8}:[^:\s]+:[^:\s]*:([^:\s]+):$/i.exec(upid) ?? [];
+  if (user === undefined) failParameters({ upid: "unable to parse worker upid" });
+  if (!owns(caller, user)) caller.require(`/nodes/${node.name}`, privilege);
   const task = cluster.tasks.find(upid);
-  if (task?.identity.node !== node.name) failParameters({ upid: "no such task" });
-  if (!owns(caller, task)) caller.require(`/nodes/${node.name}`, privilege);
-  return task;
+  return task?.identity.node === node.name ? task : undefined;
+}
+
+function taskOf(call: Call<{ upid: string }>, privilege: string): Task {
+  return findTask(call, privilege) ?? failParameters({ upid: "no such task" });
 }
 
 /** A user also owns the tasks of its tokens. */
-function owns(caller: Caller, { identity: { user } }: Task): boolean {
+function owns(caller: Caller, user: string): boolean {
   return caller.id === user || caller.id === userOf(user);
 }
 
