@@ -13,12 +13,17 @@ const step = convert<PathStep, AttributePath_Step>(
 
 export const path = wrapped("steps", list(step));
 
+// In either direction, a diagnostic without a severity must not pass for harmless.
+const diagnostic = message<Diagnostic>({
+  severity: enumeration("severity", { error: 1, warning: 2 }, "error"),
+  path: renamed("attribute", path),
+});
+
 export const diagnostics = list(
-  message<Diagnostic>({
-    // A diagnostic without a severity must not pass for harmless.
-    severity: enumeration("severity", { error: 1, warning: 2 }, "error"),
-    path: renamed("attribute", path),
-  }),
+  convert<Partial<Diagnostic>, unknown>(
+    (plain) => diagnostic.toWire({ ...plain, severity: plain.severity ?? "error" }),
+    (wire) => diagnostic.fromWire(wire) as Diagnostic,
+  ),
 );
 
 export const identity = wrapped("identityData");

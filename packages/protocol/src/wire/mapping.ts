@@ -1,4 +1,5 @@
 // The generic core between plain messages and generated ones. The test that walks the .proto files holds it to both.
+import { ProtoWriter } from "./proto-writer.js";
 
 /** Converts one field between its plain and its generated form. It is never given `undefined`. */
 export interface Mapping {
@@ -17,15 +18,16 @@ export interface Codec<Plain> {
 }
 
 interface Generated {
-  encode(message: never): { finish(): Uint8Array };
+  encode(message: never, writer: never): unknown;
   decode(bytes: Uint8Array): unknown;
 }
 
 export function createCodec<Plain>(generated: Generated, mapping: Mapping): Codec<Plain> {
   return {
     encode(plain) {
-      const bytes = generated.encode(mapping.toWire(plain) as never).finish();
-      return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
+      const writer = new ProtoWriter();
+      generated.encode(mapping.toWire(plain) as never, writer as never);
+      return writer.finish();
     },
     decode: (bytes) => mapping.fromWire(generated.decode(bytes)) as Plain,
   };
@@ -36,18 +38,18 @@ export function convert<Plain, Wire>(toWire: (plain: Plain) => Wire, fromWire: (
 }
 
 export function message<Plain>(fields: Fields<Plain>): Mapping {
-  const entries = Object.entries(fields as Record<string, Mapping>);
+  const entries = Object.entries(fields as Record<string, Mapping>).map(([name, mapping]) => ({ name, mapping }));
   return convert<Record<string, unknown>, Record<string, unknown>>(
     (plain) => {
       const wire = { ...plain };
-      for (const [name, mapping] of entries) {
+      for (const { name, mapping } of entries) {
         if (plain[name] !== undefined) wire[mapping.wireName ?? name] = mapping.toWire(plain[name]);
       }
       return wire;
     },
     // A decoded message is ours alone, so it is changed in place.
     (wire) => {
-      for (const [name, mapping] of entries) {
+      for (const { name, mapping } of entries) {
         const value = wire[mapping.wireName ?? name];
         if (mapping.wireName !== undefined) delete wire[mapping.wireName];
         if (value !== undefined) wire[name] = mapping.fromWire(value);

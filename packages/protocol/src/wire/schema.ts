@@ -4,8 +4,17 @@ import { formatType, parseType, type Type } from "../values/index.js";
 import { diagnostics } from "./common.js";
 import { byName, convert, enumeration, list, message, recursive, wrapped, type Mapping } from "./mapping.js";
 
+/** Nearly all attributes have one of the few primitive types. */
+const primitives = new Map<Type, Buffer>();
+
+function encodeType(type: Type): Buffer {
+  const bytes = primitives.get(type) ?? Buffer.from(formatType(type));
+  if (typeof type === "string") primitives.set(type, bytes);
+  return bytes;
+}
+
 const type = convert<Type | undefined, Uint8Array | undefined>(
-  (plain) => plain && Buffer.from(formatType(plain)),
+  (plain) => plain && encodeType(plain),
   (wire) => (wire?.length ? parseType(wire) : undefined),
 );
 const descriptionKind = enumeration("description kind", { plain: 0, markdown: 1 }, "plain");
