@@ -1,6 +1,7 @@
 import {
   createDiagnostics,
   formatPath,
+  objectType,
   SchemaError,
   type AnyAttribute,
   type Attributes,
@@ -11,17 +12,14 @@ import type { PrivateSchema } from "../definition/context.js";
 import type { AnyListResource, AnyResource } from "../definition/erased.js";
 import { conformAttribute } from "../values/conform.js";
 import { validateAttribute } from "../values/validate.js";
-import { layoutOf } from "./layout.js";
 
 export type BlockKind =
   "provider" | "resource" | "data source" | "ephemeral resource" | "list resource" | "action" | "identity";
 
+type Feature = readonly [name: string, used: (attribute: AnyAttribute) => boolean, kinds: readonly BlockKind[]];
+
 /** Each feature, and the kinds of block in which it has an effect. */
-const features: readonly (readonly [
-  name: string,
-  used: (attribute: AnyAttribute) => boolean,
-  kinds: readonly BlockKind[],
-])[] = [
+const features: readonly Feature[] = [
   ["computed", ({ computed }) => computed, ["resource", "data source", "ephemeral resource"]],
   ["write-only", ({ writeOnly }) => writeOnly, ["resource", "action"]],
   ["given plan modifiers", ({ planModifiers }) => planModifiers.length > 0, ["resource"]],
@@ -43,30 +41,42 @@ const reserved: Readonly<Record<BlockKind, readonly string[]>> = {
 
 /** Throws a `SchemaError` for what this kind of block cannot have. */
 export function checkBlock(kind: BlockKind, attributes: Attributes): void {
-  const { fields, timeouts } = layoutOf(attributes);
-  for (const { name, attribute } of fields) {
+  // This checks the names.
+  objectType(attributes);
+  const members = Object.entries(attributes);
+  const [timeouts] = members.find(([, attribute]) => attribute.timeouts !== undefined) ?? [];
+  for (const [name, attribute] of members) {
     if (reserved[kind].includes(name)) refuse([name], `is a name that Terraform reserves in this ${kind}`);
-    if (attribute.timeouts !== undefined && name !== timeouts?.name) refuse([name], "is a second set of time limits");
+    if (attribute.timeouts !== undefined && name !== timeouts) refuse([name], "is a second set of time limits");
     if (kind === "data source" && Object.keys(attribute.timeouts ?? {}).some((operation) => operation !== "read")) {
       refuse([name], "can limit only the read of a data source");
     }
   }
-  checkAttributes(kind, attributes, []);
+  const foreign = features.filter(([, , kinds]) => !kinds.includes(kind)).map(([name, used]) => ({ name, used }));
+  checkAttributes(attributes, [], (attribute) => {
+    for (const { name, used } of foreign)
+      if (used(attribute)) return `is ${name}, which has no meaning in this ${kind}`;
+    return undefined;
+  });
 }
 
-function checkAttributes(kind: BlockKind, attributes: Attributes, parent: Path): void {
+function checkAttributes(
+  attributes: Attributes,
+  parent: Path,
+  misfit: (attribute: AnyAttribute) => string | undefined,
+): void {
   for (const [name, attribute] of Object.entries(attributes)) {
     const path = [...parent, name];
-    for (const [feature, used, kinds] of features) {
-      if (used(attribute) && !kinds.includes(kind)) refuse(path, `is ${feature}, which has no meaning in this ${kind}`);
-    }
+    const reason = misfit(attribute);
+    if (reason !== undefined) refuse(path, reason);
     if (attribute.timeouts !== undefined && parent.length > 0)
       refuse(path, "limits nothing unless it is at the top level");
-    for (const sibling of attribute.planModifiers.flatMap((modifier) => modifier.siblings ?? [])) {
-      if (!Object.hasOwn(attributes, sibling)) refuse(path, `depends on "${sibling}", which is not its sibling`);
+    for (const { siblings = [] } of attribute.planModifiers) {
+      const stranger = siblings.find((sibling) => !Object.hasOwn(attributes, sibling));
+      if (stranger !== undefined) refuse(path, `depends on "${stranger}", which is not its sibling`);
     }
     if (attribute.default !== undefined) checkDefault(attribute, path);
-    if (attribute.nested !== undefined) checkAttributes(kind, attribute.nested.attributes, path);
+    if (attribute.nested !== undefined) checkAttributes(attribute.nested.attributes, path, misfit);
   }
 }
 

@@ -7,9 +7,14 @@ import type {
   SchemaAttribute,
   SchemaBlock,
   SchemaNestedBlock,
+  SchemaObject,
 } from "@terramox/protocol";
 import type { AnyBlock, AnyFunction, AnyResource } from "../definition/erased.js";
 import type { Parameter } from "../definition/function.js";
+
+type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
+
+type Description = Pick<SchemaAttribute, "description" | "descriptionKind" | "deprecated" | "deprecationMessage">;
 
 interface Documented {
   readonly description?: string | undefined;
@@ -55,24 +60,33 @@ function toNestedBlock(
 function toAttribute(name: string, attribute: AnyAttribute, hasResult: boolean): SchemaAttribute {
   const { type, nested, required, optional, sensitive, writeOnly } = attribute;
   const computed = attribute.computed || (hasResult && attribute.default !== undefined);
-  const common = { name, required, optional, computed, sensitive, writeOnly, ...describe(attribute) };
-  if (nested === undefined) return { ...common, type };
-  const attributes = Object.entries(nested.attributes).map(([child, member]) => toAttribute(child, member, hasResult));
-  return { ...common, nestedType: { nesting: nested.nesting === "group" ? "single" : nested.nesting, attributes } };
+  const wire: Mutable<SchemaAttribute> = { name, required, optional, computed, sensitive, writeOnly };
+  if (nested === undefined) wire.type = type;
+  else wire.nestedType = toObject(nested, hasResult);
+  return Object.assign(wire, describe(attribute));
+}
+
+function toObject({ nesting, attributes }: Nested, hasResult: boolean): SchemaObject {
+  return {
+    nesting: nesting === "group" ? "single" : nesting,
+    attributes: Object.entries(attributes).map(([name, member]) => toAttribute(name, member, hasResult)),
+  };
 }
 
 /** Rules and defaults join the description, so editors and the reference docs show what the code enforces. */
-function describe(
-  documented: Documented,
-): Pick<SchemaAttribute, "description" | "descriptionKind" | "deprecated" | "deprecationMessage"> {
+function describe(documented: Documented): Description {
   const { deprecated, validators = [], planModifiers = [], sensitive = false } = documented;
-  const sentences = [documented, ...validators, ...planModifiers].flatMap(({ description }) => description ?? []);
+  let text = documented.description;
+  for (const { description } of validators) text = append(text, description);
+  for (const { description } of planModifiers) text = append(text, description);
   if (documented.default !== undefined && !sensitive)
-    sentences.push(`Defaults to \`${JSON.stringify(documented.default)}\`.`);
-  return {
-    ...(sentences.length > 0 && { description: sentences.join(" "), descriptionKind: "markdown" }),
-    ...(deprecated !== undefined && { deprecated: true, deprecationMessage: deprecated }),
-  };
+    text = append(text, `Defaults to \`${JSON.stringify(documented.default)}\`.`);
+  const described: Description = text === undefined ? {} : { description: text, descriptionKind: "markdown" };
+  return deprecated === undefined ? described : { ...described, deprecated: true, deprecationMessage: deprecated };
+}
+
+function append(text: string | undefined, sentence: string | undefined): string | undefined {
+  return text === undefined || sentence === undefined ? (text ?? sentence) : `${text} ${sentence}`;
 }
 
 export function toIdentitySchema({ version = 0, schema }: NonNullable<AnyResource["identity"]>): IdentitySchema {
