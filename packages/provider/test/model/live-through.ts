@@ -21,13 +21,16 @@ export interface Tally {
 
 /** Creates a VM, applies each round and destroys the VM, and throws at the first thing that is wrong. */
 export async function liveThrough(history: History, tally: Tally): Promise<void> {
-  const sim = await startCluster({ seed: history.seed, log: false });
+  const sim = await startCluster({ seed: history.seed });
   const story: string[] = [];
   try {
     await furnish(sim);
     await live(sim, history, tally, story);
   } catch (error) {
     const file = sim.vms.has(ID) ? sim.vms.get(ID).file : "gone";
+    story.push(
+      ...sim.requests.writes().map(({ path, params, status }) => `${path} ${JSON.stringify(params)} ${status}`),
+    );
     throw new Error(`${(error as Error).message}\n\n${story.join("\n")}\nAfter:\n${file}`, { cause: error });
   } finally {
     await sim.close();
@@ -49,6 +52,7 @@ async function live(sim: Simulator, history: History, tally: Tally, story: strin
   for (const round of [{ outside: [], edits: history.start, unknown: null }, ...history.rounds]) {
     // The next command configures the provider anew, so that it remembers nothing of this one.
     await core.stop();
+    sim.requests.clear();
     for (const edit of round.outside) if (await editOutside(sim, edit)) tally.outsideEdits++;
     const isNew = !sim.vms.has(ID);
     const before = isNew && !isClone ? undefined : viewOf(sim, isNew ? TEMPLATE : ID);
@@ -117,6 +121,9 @@ async function editOutside(sim: Simulator, edit: OutsideEdit): Promise<boolean> 
     () => false,
   );
   await sim.tasks.idle();
+  // Proxmox forgets a volume that waits for its slot when the slot is deleted. That is not the provider's doing.
+  for (const volid of strays(sim))
+    await sim.api("DELETE", `/nodes/${sim.vms.get(ID).node}/storage/${volid.split(":")[0]}/content/${volid}`, {});
   return isDone;
 }
 

@@ -41,9 +41,10 @@ export function restart(situation: Situation): Step[] {
 }
 
 export function powerOn({ plan, state, vm, progress }: Situation): Step[] {
-  if (vm.isRunning || plan.power_state === "stopped" || isOn(vm.config, "template")) return [];
+  if (plan.power_state === "stopped" || isOn(vm.config, "template")) return [];
   const isAsked = state === null || (plan.power_state === "running" && state.power_state !== "running");
-  return isAsked || progress.debts.has("start") ? [{ kind: "start" }] : [];
+  // A shutdown whose answer was lost may have come after the last look at the status. A second start does no harm.
+  return (isAsked && !vm.isRunning) || progress.debts.has("start") ? [{ kind: "start" }] : [];
 }
 
 /** A start builds the cloud-init drive anew by itself. */

@@ -41,15 +41,17 @@ export function loadPrivate(stored: VmPrivateState): VmPrivate {
   };
 }
 
-/** Records a VM that was seen, and what it is still owed. */
-export function storePrivate(stored: VmPrivateState, vm: LiveVm, debts: Iterable<Debt>): void {
+/** The debts that a refresh finds still to be owed. Until a restart has happened, its shutdown may be under way. */
+export function openDebts(vm: LiveVm, debts: readonly Debt[]): Debt[] {
+  const restart = debts.includes("restart") && vm.isRunning && vm.changes.length > 0;
+  const isOpen = { start: !vm.isRunning || restart, restart, "regenerate-cloud-init": vm.isRunning };
+  return debts.filter((debt) => isOpen[debt]);
+}
+
+/** Records a VM that was seen, and what it may still be owed. */
+export function storePrivate(stored: VmPrivateState, vm: Reading, debts: Iterable<Debt>): void {
   const { uuid, vmgenid } = marksOf(vm);
-  const isOpen = {
-    start: !vm.isRunning,
-    restart: vm.isRunning && vm.changes.length > 0,
-    "regenerate-cloud-init": vm.isRunning,
-  };
-  const open = [...debts].filter((debt) => isOpen[debt]);
+  const open = [...debts];
   stored.set("smbios_uuid", uuid);
   stored.set("vmgenid", vmgenid);
   stored.set("birth", undefined);

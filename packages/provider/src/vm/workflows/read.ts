@@ -6,7 +6,7 @@ import { checkMarks, locate } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import type { Addresses } from "../model/addresses.js";
 import type { Reading } from "../model/live.js";
-import { loadPrivate, storePrivate, type VmPrivateState } from "../model/private.js";
+import { loadPrivate, openDebts, storePrivate, type VmPrivateState } from "../model/private.js";
 import type { VmState } from "../model/schema.js";
 import { toState, type Observation } from "../model/state.js";
 import { readAddresses } from "../run/guest.js";
@@ -53,7 +53,7 @@ export async function refresh(
     if (reading === undefined) return null;
     checkMarks(reading, marks);
     const observation = await observe(operation, reading, prior);
-    storePrivate(privateState, observation.vm, debts);
+    storePrivate(privateState, observation.vm, openDebts(observation.vm, debts));
     return toState(observation, prior, isAdopted ? "full" : ownership);
   } catch (error) {
     if (!isPveError(error, "node_unreachable")) throw failure(`Unable to read VM ${id}`, error);
