@@ -67,7 +67,7 @@ describe("a slow clone", () => {
     await errorsOf(vm.apply(copy));
     expect([vm.state.id, vm.tainted, sim.vms.get(100).config.lock]).toEqual([100, true, "clone"]);
 
-    sim.requests.after({ when: "GET */tasks/*/status", nth: 4 }, () => (sim.clock.speed = Infinity));
+    sim.requests.after({ when: "GET */100/pending", nth: 4 }, () => (sim.clock.speed = Infinity));
     await converge(vm, copy);
     expect(sim.vms.ids()).toEqual([100, 900]);
     expect(sim.volumes.all(100)).toHaveLength(1);
@@ -113,6 +113,17 @@ describe("when a create request is lost and someone else takes the ID", () => {
     expect(writesTo100(sim)).toEqual([]);
     expect(vm.state).toBeNull();
   });
+});
+
+test("a VM that someone else was making under the ID of a failed create is not replaced", async () => {
+  const { sim, core } = await inProcess();
+  const vm = core.resource("proxmox_vm");
+  sim.faults.inject("reset", { when: "POST */qemu" });
+  sim.requests.after({ when: "POST */qemu" }, () => core.stop());
+  await errorsOf(vm.apply(web));
+  sim.seed.vm(100, { ...stranger(100), lock: "create" });
+  const { action, state } = await vm.apply(web, { between: () => sim.vms.edit(100, { lock: null }) });
+  expect([action, state.id, sim.vms.get(100).config.name]).toEqual(["replace", 101, "db"]);
 });
 
 test("a requested ID that is taken is an error, and its VM is untouched", async () => {

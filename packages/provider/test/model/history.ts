@@ -23,6 +23,8 @@ export interface Round {
 export interface History {
   readonly type: "proxmox_vm" | "proxmox_cloned_vm";
   readonly isLinked: boolean;
+  /** Whether the answer to the request that makes the VM is lost, so that it must be known by its looks. */
+  readonly losesAnswer: boolean;
   readonly seed: number;
   readonly start: readonly Edit[];
   readonly rounds: readonly Round[];
@@ -79,6 +81,7 @@ export const histories: fc.Arbitrary<History> = fc.noBias(
   fc.record({
     type: fc.constantFrom("proxmox_vm", "proxmox_cloned_vm"),
     isLinked: fc.boolean(),
+    losesAnswer: fc.boolean(),
     seed: fc.noShrink(pick),
     start: fc.array(set, { maxLength: 30, size: "max" }),
     rounds: fc.array(round, { minLength: 1, maxLength: 20, size: "max" }),

@@ -48,6 +48,7 @@ async function live(sim: Simulator, history: History, tally: Tally, story: strin
   const [template, foreign] = [sim.vms.get(TEMPLATE).file, identities()];
   // A guest may let go of a disk only at its next restart, so a warning holds beyond its own apply.
   const doomed = new Set<string>();
+  if (history.losesAnswer) sim.faults.inject("dropped-answer", { when: /^POST .*\/(qemu|clone)$/ });
 
   for (const round of [{ outside: [], edits: history.start, unknown: null }, ...history.rounds]) {
     // The next command configures the provider anew, so that it remembers nothing of this one.

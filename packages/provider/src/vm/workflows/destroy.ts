@@ -24,7 +24,9 @@ export async function destroy(operation: Operation, prior: VmState, memory: VmPr
     (memory.marks.uuid ?? memory.marks.vmgenid)
       ? memory.marks
       : { vmgenid: prior.vmgenid?.includes("-") ? prior.vmgenid.toLowerCase() : undefined };
-  let { birth } = memory;
+  // Of a VM whose making was not seen to end, the name is then all that is left to know it by.
+  const isUnseen = prior.status === null && prior.current_node !== null;
+  let birth = memory.birth ?? (isUnseen && prior.name ? { name: prior.name } : undefined);
   let mayBeGone = false;
   let lock: string | undefined;
 
