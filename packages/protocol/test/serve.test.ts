@@ -175,6 +175,25 @@ describe("debug mode", () => {
   });
 });
 
+test("an answer may have null fields or lack a severity, and a malformed one is explained", async () => {
+  const stop = new AbortController();
+  onTestFinished(() => stop.abort());
+  let socket = "";
+  const onListening = (reattach: string) => (socket = JSON.parse(reattach).a.Addr.String);
+  const handWritten = {
+    readResource: () => ({ newState: null, deferred: null, diagnostics: [{ summary: "x" }] }),
+    planResourceChange: () => ({ diagnostics: [{ severity: "fatal", summary: "x" }] }),
+  };
+  await serve(handWritten as never, { debug: { address: "a", signal: stop.signal, onListening } });
+  const call = connect(`unix:${socket}`);
+  // Field 2 holds a diagnostic with severity 1 and the summary.
+  expect((await call(protocol6.path("readResource"))).response?.toString("hex")).toBe("12050801120178");
+  expect(await call(protocol6.path("planResourceChange"))).toMatchObject({
+    code: status.INTERNAL,
+    details: "The answer of planResourceChange is malformed: fatal is not a valid severity",
+  });
+});
+
 test("the logger writes lines that Terraform can read, whatever the fields", () => {
   const lines: string[] = [];
   const log = createLogger("test", { level: "info", write: (line) => lines.push(line) });

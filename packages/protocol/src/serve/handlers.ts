@@ -1,11 +1,13 @@
 import type { sendUnaryData, Server, ServerReadableStream, ServerUnaryCall, ServerWritableStream } from "@grpc/grpc-js";
 import { once } from "node:events";
 import { createLogger } from "../logger.js";
-import { statusCodes, toRpcError } from "../server/error.js";
+import { RpcError, statusCodes, toRpcError } from "../server/error.js";
 import type { ProviderServer, Rpc } from "../server/provider-server.js";
-import { methodsOf, type Protocol } from "../wire/protocol.js";
+import { asBytes } from "../transport/options.js";
+import { methodsOf, type Protocol, type WireMethod } from "../wire/protocol.js";
 
 type Method = (request: unknown, signal: AbortSignal) => unknown;
+type Encode = (response: unknown) => Buffer;
 
 /** Registers each RPC that both the provider and the protocol have. gRPC answers UNIMPLEMENTED for the others. */
 export function registerProvider(grpc: Server, protocol: Protocol, provider: ProviderServer): void {
@@ -15,29 +17,40 @@ export function registerProvider(grpc: Server, protocol: Protocol, provider: Pro
   for (const [rpc, { kind, request, response }] of methods) {
     const method = server[rpc] as Method | undefined;
     if (method === undefined) continue;
-    const handler = kind === "serverStream" ? answerWithStream(rpc, method) : answerOnce(rpc, method);
-    grpc.register(protocol.path(rpc), handler, response.encode, request.decode, kind);
+    const handler = (kind === "serverStream" ? answerWithStream : answerOnce)(rpc, method, encoder(rpc, response));
+    grpc.register(protocol.path(rpc), handler, asBytes, request.decode, kind);
   }
 }
 
-function answerOnce(rpc: Rpc, method: Method) {
-  type Call = ServerUnaryCall<unknown, unknown> | ServerReadableStream<unknown, unknown>;
-  return (call: Call, reply: sendUnaryData<unknown>): void => {
+/** gRPC would not say why an answer cannot be encoded. In plain JavaScript, no answer and a null field mean absent. */
+function encoder(rpc: Rpc, codec: WireMethod["response"]): Encode {
+  return (response) => {
+    try {
+      return codec.encode(Object.fromEntries(Object.entries(response ?? {}).filter(([, field]) => field !== null)));
+    } catch (cause) {
+      throw new RpcError("internal", `The answer of ${rpc} is malformed: ${toRpcError(cause).message}`, { cause });
+    }
+  };
+}
+
+function answerOnce(rpc: Rpc, method: Method, encode: Encode) {
+  type Call = ServerUnaryCall<unknown, Buffer> | ServerReadableStream<unknown, Buffer>;
+  return (call: Call, reply: sendUnaryData<Buffer>): void => {
     // The call must outlive a method that stops reading early, or its answer could not be sent.
     const request = "request" in call ? call.request : call.iterator({ destroyOnReturn: false });
-    run(call, (signal) => method(request, signal)).then(
-      (response) => reply(null, response ?? {}),
+    run(call, async (signal) => encode(await method(request, signal))).then(
+      (response) => reply(null, response),
       (error) => reply(toStatus(rpc, error)),
     );
   };
 }
 
-function answerWithStream(rpc: Rpc, method: Method) {
-  return (call: ServerWritableStream<unknown, unknown>): void => {
+function answerWithStream(rpc: Rpc, method: Method, encode: Encode) {
+  return (call: ServerWritableStream<unknown, Buffer>): void => {
     run(call, async (signal) => {
       for await (const event of method(call.request, signal) as AsyncIterable<unknown>) {
         signal.throwIfAborted();
-        if (!call.write(event)) await once(call, "drain", { signal });
+        if (!call.write(encode(event))) await once(call, "drain", { signal });
       }
     }).then(
       () => call.end(),
@@ -46,7 +59,7 @@ function answerWithStream(rpc: Rpc, method: Method) {
   };
 }
 
-async function run(call: NodeJS.EventEmitter, work: (signal: AbortSignal) => unknown): Promise<unknown> {
+async function run<T>(call: NodeJS.EventEmitter, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const abort = (): void => controller.abort();
   call.on("cancelled", abort);
