@@ -1,17 +1,25 @@
 import { Client, credentials, Server, ServerCredentials, type ServerWritableStream } from "@grpc/grpc-js";
 import { installProgramIfPossible } from "@terramox/acctest";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readdirSync } from "node:fs";
 import { promisify } from "node:util";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, type TestContext } from "vitest";
 import { impliedType, launch } from "../src/index.js";
 import { drainStdio } from "../src/launch/connect.js";
 import { asBytes } from "../src/transport/options.js";
 import { encodeValue } from "../src/values/index.js";
-import { isRunning, patiently, signal } from "./support.js";
+import { isRunning, patiently, program, signal, temporaryDirectory } from "./support.js";
 
-test("a Go provider is driven with its trace logs on, which would fill a pipe many times", async ({ skip }) => {
-  const path =
+async function oldRandom({ skip }: TestContext) {
+  return (
     (await installProgramIfPossible("terraform-provider-random", { version: "3.5.1" })) ??
-    skip("needs terraform-provider-random 3.5.1 from conda-forge");
+    skip("needs terraform-provider-random 3.5.1 from conda-forge")
+  );
+}
+
+test("a Go provider is driven with its trace logs on, which would fill a pipe many times", async (context) => {
+  const path = await oldRandom(context);
   let logged = 0;
   const provider = await launch(path, { onLog: (line) => (logged += line.length) });
   onTestFinished(() => provider.close());
@@ -28,6 +36,21 @@ test("a Go provider is driven with its trace logs on, which would fill a pipe ma
   expect(logged).toBeGreaterThan(500_000);
   expect(isRunning(provider.pid)).toBe(false);
 });
+
+test.for(["provider", "launcher"])(
+  "an old Go provider leaves no socket in TMPDIR when the %s is killed",
+  async (victim, context) => {
+    const directory = temporaryDirectory();
+    const launcher = spawn(await program("launcher"), [await oldRandom(context)], {
+      env: { ...process.env, TMPDIR: directory },
+    });
+    onTestFinished(() => void launcher.kill());
+    const pid = Number(String((await once(launcher.stdout, "data"))[0]));
+    expect(readdirSync(directory, { withFileTypes: true }).some((entry) => entry.isSocket())).toBe(true);
+    process.kill(victim === "provider" ? pid : launcher.pid!, "SIGKILL");
+    await expect.poll(() => readdirSync(directory), patiently).toEqual([]);
+  },
+);
 
 test("what a Go provider prints through StreamStdio is passed on by line, for each channel", async () => {
   const chunk = (channel: number, text: string) =>

@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { rmSync } from "node:fs";
+import { lstatSync, rmSync } from "node:fs";
 import type { Readable } from "node:stream";
 import { RpcError, toRpcError } from "../server/error.js";
 import { createSocketDirectory } from "../transport/socket-directory.js";
@@ -20,6 +20,8 @@ export interface Child {
   readonly firstLine: Promise<string>;
   /** How it ended, as the rest of a sentence about it, with its last words. By then nothing is left of it. */
   readonly ended: Promise<string>;
+  /** Has its socket removed when it ends. Older Go providers put it outside the directory that they are given. */
+  adoptSocket(path: string): void;
   kill(): Promise<void>;
 }
 
@@ -29,7 +31,8 @@ export function startChild(path: string, options: ChildOptions): Child {
   const { child, directory } = spawnProvider(path, options);
   const { onLog } = options;
   const { pid } = child;
-  const release = pid === undefined ? undefined : guard(pid, directory);
+  const guardian = pid === undefined ? undefined : guard(pid, directory);
+  let socket: string | undefined;
 
   const firstLine = new Promise<string>((resolve) => {
     let deliver = (line: string): void => {
@@ -71,13 +74,18 @@ export function startChild(path: string, options: ChildOptions): Child {
     child.stdout.destroy();
     child.stderr.destroy();
     remove(directory);
-    release?.();
+    if (socket !== undefined && lstatSync(socket, { throwIfNoEntry: false })?.isSocket()) remove(socket);
+    guardian?.release();
   });
 
   return {
     pid,
     firstLine,
     ended,
+    adoptSocket(path) {
+      socket = path;
+      guardian?.adoptSocket(path);
+    },
     async kill() {
       killGroup();
       await ended;
@@ -103,8 +111,8 @@ function spawnProvider(path: string, { args, env, cwd }: ChildOptions) {
   }
 }
 
-function remove(directory: string | undefined): void {
-  if (directory !== undefined) rmSync(directory, { recursive: true, force: true });
+function remove(path: string | undefined): void {
+  if (path !== undefined) rmSync(path, { recursive: true, force: true });
 }
 
 function drain(pipe: Readable, onLine: (line: string) => void): void {

@@ -39,6 +39,7 @@ export async function start(path: string, options: LaunchOptions): Promise<Launc
       Promise.all([loadProtocol(handshake.version), checkConnection(client)]),
       failed,
     ]);
+    if (handshake.network === "unix") child.adoptSocket(handshake.address);
     drainStdio(client, onLog);
     let closing: Promise<void> | undefined;
     return {
