@@ -44,7 +44,10 @@ describe("an ephemeral resource", () => {
         renewAt(new Date(1000));
         return { ...config, token: "t" };
       },
-      renew: ({ privateState }) => privateState.set("lease", (privateState.get("lease") ?? 0) + 1),
+      renew({ privateState }) {
+        events.push(`renewed ${privateState.get("lease")}`);
+        privateState.set("lease", (privateState.get("lease") ?? 0) + 1);
+      },
       close: ({ privateState, signal }) =>
         void events.push(`closed ${privateState.get("lease")}, aborted: ${signal.aborted}`),
     });
@@ -55,9 +58,10 @@ describe("an ephemeral resource", () => {
     const opened = await core.open("test_lease", { name: "a" });
     expect(opened).toMatchObject({ result: { name: "a", token: "t" }, renewAt: new Date(1000) });
     expect(await opened.renew()).toBeUndefined();
+    await opened.renew();
     await core.stop();
     await opened.close();
-    expect(events).toEqual(["closed 2, aborted: false"]);
+    expect(events).toEqual(["renewed 1", "renewed 2", "closed 1, aborted: false"]);
   });
 
   test("is neither opened nor closed while its configuration is unknown", async () => {

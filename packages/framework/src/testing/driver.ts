@@ -107,7 +107,8 @@ export class Driver {
         return renewed.renewAt;
       },
       async close() {
-        await command.call("closeEphemeralResource", { typeName, private: latest });
+        // As Terraform does. OpenTofu sends the latest.
+        await command.call("closeEphemeralResource", { typeName, private: opened.private });
       },
     };
   }
