@@ -45,6 +45,13 @@ test("a failure carries the end of a long log, and onLog gets all of it", async 
   expect(seen).toEqual(log);
 });
 
+test("a migration that met a lock is classified by its log", async () => {
+  const line = "2026-01-31 10:00:00 ERROR: migration aborted (duration 00:00:00): VM is locked (backup)";
+  const { client } = await serveTask(() => "migration aborted", [line]);
+  const error = await failure(client().vm("pve", 100).migrate({ targetNode: "pve2" }));
+  expect(error).toMatchObject({ code: "vm_locked", lock: "backup" });
+});
+
 test("a failure is classified like an answer", async () => {
   const { client } = await serveTask(() => "can't lock file '/var/lock/qemu-server/lock-100.conf' - got timeout");
   expect(await failure(client().vm("pve", 100).start())).toMatchObject({ code: "lock_timeout", task: { upid: UPID } });

@@ -83,9 +83,15 @@ export async function waitForTask(
     const warnings = log.flatMap((line) => /\bWARN: (.*)/.exec(line)?.[1] ?? []).map(redact);
     return { upid, type, warnings: warnings.length > 0 ? warnings : [exitStatus] };
   }
-  const { code = "task_failed", parameters, ...details } = classify(exitStatus);
+  const { code = "task_failed", parameters, ...details } = classify(lockBehind(exitStatus, log) ?? exitStatus);
   const task = { upid, exitStatus: redact(exitStatus), log: log.slice(-TAIL_LINES).map(redact) };
   throw new PveError(code, task.exitStatus, { ...details, call, task, parameters: textsOf(parameters, redact) });
+}
+
+/** A migration gives its cause only in its log. One that met a lock has not begun, and can be tried again. */
+function lockBehind(exitStatus: string, log: readonly string[]): string | undefined {
+  if (exitStatus !== "migration aborted") return undefined;
+  return log.find((line) => /ERROR: migration aborted \(.*\): (can't lock file|VM is locked)/.test(line));
 }
 
 async function pollUntilEnded(

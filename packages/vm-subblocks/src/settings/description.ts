@@ -2,8 +2,11 @@ import { deepEqual } from "@terramox/attribute";
 import type { Codec } from "../core.js";
 
 const withoutStrings = (json: string): string => json.replace(/"(?:[^"\\]|\\.)*"/g, '""');
-/** As written, since two long numbers can parse to the same. */
-const numbersIn = (json: string): string[] => [...(withoutStrings(json).match(/-?\d[\d.e+-]*/gi) ?? [])].sort();
+/** The significant digits of each, since two long numbers can parse to the same and `2.50` is encoded as `2.5`. */
+const numbersIn = (json: string): string[] =>
+  [...withoutStrings(json).matchAll(/(\d[\d.]*)(?:e[+-]?\d+)?/gi)]
+    .map(([, digits = ""]) => digits.replace(".", "").replace(/^0+|0+$/g, ""))
+    .sort();
 
 /** Whether `wanted` is what `jsonencode` makes of `actual`. That is how a generated configuration writes JSON notes. */
 function isEncodingOf(wanted: string, actual: string): boolean {

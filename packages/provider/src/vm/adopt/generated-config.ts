@@ -13,8 +13,6 @@ export function tidyConfig(config: KnownConfig<VmAttributes>): KnownConfig<VmAtt
     ...config,
     // Written down, it would undo every later start or shutdown by hand.
     power_state: null,
-    protection: config.protection || null,
-    template: config.template || null,
     smbios: smbios && { ...smbios, uuid: null },
     disk:
       disk &&
