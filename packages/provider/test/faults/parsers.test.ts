@@ -7,12 +7,18 @@ import { expect, onTestFinished, test } from "vitest";
 const SECONDS = 60;
 const HEAP_MIB = 64;
 
+// Durations and disk sizes have their results checked in their own packages. Here they only have to stay within the caps.
 const parseAll = `
   import { parentPort, workerData } from "node:worker_threads";
+  import { parseDuration } from "@terramox/attribute";
+  import { parseDiskSize } from "@terramox/vm-subblocks";
   import { parseImportId } from "../../src/vm/import-id.js";
   parentPort.postMessage(workerData.map(([head, piece, times, tail]) => {
+    const text = head + piece.repeat(times) + tail;
+    parseDuration(text);
+    parseDiskSize(text);
     try {
-      return parseImportId(head + piece.repeat(times) + tail);
+      return parseImportId(text);
     } catch ({ summary, detail }) {
       return { summary, length: detail?.length };
     }
@@ -34,6 +40,7 @@ async function parseUnderCaps(inputs: readonly Input[]) {
 
 const fragment = fc.oneof(
   fc.constantFrom("", "/", "pve", "pve-1.a", "100", "099", "999999999", "1e3", "0x64", "-", ".", " ", "\n", "../", "١"),
+  fc.constantFrom("1.5", "1h", "ms", "G"),
   fc.nat(2_000_000_000).map(String),
   fc.string({ unit: "binary", maxLength: 4 }),
 );
