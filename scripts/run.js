@@ -13,8 +13,8 @@ const read = (...path) => (existsSync(join(...path)) ? readFileSync(join(...path
 if (task === "prepare" && process.env.npm_config_user_agent?.startsWith("pnpm")) process.exit(0);
 
 process.chdir(root);
-// These tell how the npm that started us was called, and would send our own installs elsewhere.
-for (const name of ["global", "prefix", "local_prefix", "location", "omit", "dry_run"]) {
+// These tell how the npm that started us was called, and would misdirect or silence the ones that we start.
+for (const name of ["global", "prefix", "local_prefix", "location", "omit", "dry_run", "loglevel"]) {
   delete process.env[`npm_config_${name}`];
 }
 const bins = [join(tools, "pnpm", "node_modules", ".bin"), join(root, "node_modules", ".bin")];
