@@ -12,7 +12,8 @@ export function validatorsOf<T>(
 ): Validator<T>[] {
   if (codec.kind === "bool") return [];
   if (codec.kind === "number") {
-    const bounds = validators.range({ min: spec?.min ?? 0, ...(spec?.max !== undefined && { max: spec.max }) });
+    const { min = 0, max } = (!open && spec) || {};
+    const bounds = validators.range({ min, ...(max !== undefined && { max }) });
     return (spec?.type === "integer" ? [validators.integer(), bounds] : [bounds]) as Validator<T>[];
   }
   if (!open && spec?.values !== undefined) return [validators.oneOf(...spec.values) as Validator<T>];

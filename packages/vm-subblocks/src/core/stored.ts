@@ -8,7 +8,7 @@ import { validatorsOf } from "./spec-validators.js";
 /** What a field that Proxmox stores may say of itself. Types, bounds and lists come from the table of keys. */
 export interface StoredOptions<T> extends FieldOptions<T> {
   readonly codec?: Codec<T>;
-  /** Passes any value on to Proxmox, where a list of ours would go stale. */
+  /** Passes any value on to Proxmox, where a list or a range of ours would go stale. */
   readonly open?: boolean;
   /** Proxmox's pattern for the text in words, to follow "must be". */
   readonly form?: string;

@@ -27,6 +27,7 @@ test.each([
   ["description", " a\r\nb\r\n", { description: " a\r\nb" }],
   ["description", "\n", {}],
   ["description", '{"a":"x \\u003c y","b":[1,2]}', { description: '{\n  "b": [1, 2],\n  "a": "x < y"\n}' }],
+  ["description", "[2.5,1000,0]", { description: "[2.50, 1e3, 0.0]" }],
   ["hotplug", ["usb", "disk", "network"], { hotplug: "1" }],
   ["machine", "q35", { machine: "pc-q35-10.0+pve1" }],
   ["machine", "pc", { machine: "pc-i440fx-10.0" }],

@@ -24,6 +24,7 @@ checkBlock(cpu, {
   refuses: [
     [{ cores: 0 }, /^cores: /],
     [{ cores: 1.5 }, /^cores: /],
+    [{ units: 0 }, /^units: .*at least 1/],
     [{ units: 10001 }, /^units: .*above 10000/],
     [{ flags: ["+aes"] }, /^type: Missing value/],
     [{ type: "host", flags: ["aes"] }, /^flags: .*a sign before each/],

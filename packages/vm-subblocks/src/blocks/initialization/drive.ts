@@ -1,7 +1,7 @@
 import { isDefined, unknown, validators, type PartlyKnown } from "@terramox/attribute";
 import { parseSlot, SLOT_FAMILIES } from "@terramox/pve-client/config";
 import { field, refuse, storageId, warn, type Scope, type Values, type VolumeStep } from "../../core.js";
-import { parseDrive } from "../../drives/drive.js";
+import { DRIVE_BUSES, parseDrive } from "../../drives/drive.js";
 
 const BUSES = ["ide", "sata", "scsi"] as const;
 
@@ -34,7 +34,7 @@ export const driveFields = {
     computed: true,
     validators: [
       validators.rule("must be an IDE, SATA or SCSI slot", (slot: string) =>
-        BUSES.some((bus) => bus === parseSlot(slot)?.family),
+        DRIVE_BUSES.some((bus) => bus === parseSlot(slot)?.family),
       ),
     ],
     read: (scope) => liveDrive(scope)?.slot ?? null,
@@ -58,6 +58,9 @@ export function writeDrive(plan: Planned, state: CloudInitDrive | null, scope: S
   const isNamed = isDefined(plan.interface) && (live === undefined || plan.interface !== state?.interface);
   const slot = isNamed ? plan.interface : staysPut ? live.slot : freeSlot(scope);
   if (slot === live?.slot || !isDefined(slot)) return;
+  // Not a validator, so that a VM that has its drive there can keep it.
+  if (slot.startsWith("virtio") && context.live !== undefined)
+    return refuse(scope, "Invalid value", "A new cloud-init drive needs an IDE, SATA or SCSI slot.", "interface");
 
   const storage = isDefined(plan.datastore_id) ? plan.datastore_id : live?.storage;
   if (storage !== undefined) {
