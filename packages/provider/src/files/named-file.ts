@@ -98,7 +98,10 @@ export async function refreshSize({ data, prior, privateState, signal }: Context
 }
 
 export async function deleteNamedFile({ data, prior, privateState, diagnostics, signal }: Context): Promise<void> {
-  const isOurs = (stamp: string): boolean => stamp === privateState.get("written");
+  const written = privateState.get("written");
+  // Terraform withholds the private state when it replaces a tainted object. Then only the length is left to go by.
+  const isOurs = (stamp: string): boolean =>
+    written === undefined ? stamp.startsWith(`${prior.size}@`) : stamp === written;
   const outcome = await reporting(`Unable to delete ${prior.id}`, signal, () =>
     fileOf(data, prior).delete(isOurs, signal),
   );

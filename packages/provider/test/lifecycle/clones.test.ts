@@ -119,6 +119,23 @@ describe("inheritance", () => {
     expect(await vm.refused({ delete: ["vga"], vga: { type: "std" } })).toEqual([expect.stringMatching(/^delete: /)]);
   });
 
+  test("a new cloud-init drive avoids a slot that delete names", async () => {
+    const { clone, stored } = await withTemplate();
+    await clone({ delete: ["ide2"], initialization: { datastore_id: "local" } }).apply();
+    expect(stored().config.ide3).toContain("cloudinit");
+  });
+
+  test.each([
+    [{ disk: { scsi0: { import_from: "local:import/disk.raw" } } }, "import_from leaves scsi0"],
+    [{ efi_disk: { pre_enrolled_keys: true } }, "No keys are enrolled"],
+    [{ cdrom: { scsi0: { file_id: "none" } } }, "will be detached"],
+  ])("%j on an inherited slot gets a warning", async (config, words) => {
+    const { clone } = await withTemplate();
+    expect((await clone({ ...config, power_state: "stopped" }).apply()).warnings).toEqual([
+      expect.stringContaining(words),
+    ]);
+  });
+
   test("inherited protection is back when the clone is done", async () => {
     const { clone, stored } = await withTemplate({ protection: 1, ide2: "none,media=cdrom" });
     await clone({ delete: ["ide2"] }).apply();
@@ -145,7 +162,11 @@ describe("ways to clone", () => {
     ["shared", "local-lvm", ["POST /clone", "POST /clone", "POST /migrate"]],
     ["local", "shared", ["POST /clone", "POST /clone", "POST /migrate"]],
     ["local", "local-lvm", ["POST /clone", "POST /clone", "POST /migrate"]],
-    ["local", "far", ["POST /clone", "POST /clone", "POST /clone", "POST /migrate"]],
+    [
+      "local",
+      "far",
+      ["POST /clone", "POST /clone", "POST /clone", "POST /migrate", "POST /move_disk", "POST /move_disk"],
+    ],
   ])("from %s to %s on another node", async (from, to, calls) => {
     const { clone, stored, sim } = await withTemplate({}, from);
     sim.seed.storage({ id: "far", type: "dir", content: ["images"], nodes: ["pve2"] });

@@ -79,6 +79,19 @@ describe("migration", () => {
     expect(identity("scsi0")).toBe(volume);
   });
 
+  test("a qcow2 disk leaves a storage that the target lacks", async () => {
+    const world = await inProcess();
+    world.sim.seed.storage({ id: "near", type: "dir", content: ["images"], nodes: ["pve"] });
+    const vm = manage(world, {
+      power_state: "stopped",
+      disk: { scsi0: disk(1, { datastore_id: "near", format: "qcow2" }) },
+    });
+    await vm.apply();
+    const { identity } = world.sim.volumes.of(100, "scsi0");
+    await vm.apply({ node_name: "pve2", disk: { scsi0: disk(1) } });
+    expect(world.sim.volumes.of(100, "scsi0")).toMatchObject({ identity, volid: expect.stringMatching(/^local:/) });
+  });
+
   test("a migration that fails shows the cause from its log, and is still to do", async () => {
     const { vm } = await withVm({ cdrom: { ide2: { file_id: "local:iso/blank.iso" } } });
     expect(await vm.failed({ node_name: "pve2" })).toEqual([

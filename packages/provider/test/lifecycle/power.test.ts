@@ -58,7 +58,7 @@ describe("restarts", () => {
 
   test("a restart that fails half-way is finished by the next apply", async () => {
     const { vm, sim, stored } = await withVm({ reboot_after_update: true });
-    sim.tasks.fail("qmstart", "out of memory");
+    sim.tasks.fail("qmstart", "out of memory", 2);
     expect(await vm.failed({ cpu: { cores: 2 } })).toEqual([
       expect.stringMatching(/Unable to start VM 100: out of memory/),
     ]);

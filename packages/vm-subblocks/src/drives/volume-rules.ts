@@ -34,13 +34,23 @@ function plan<V extends Planned>(planned: V, config: V, prior: Volume, { context
 function before(plan: Planned, state: Volume | null, scope: Scope): void {
   const { draft, slot, path, context } = scope;
   const live = liveDisk(scope);
-  if (isDefined(plan.import_from) && isDefined(state?.import_from) && plan.import_from !== state.import_from) {
+  const isNewImage =
+    state === null
+      ? context.ownership === "opt-in" && live !== undefined
+      : state.import_from !== null && plan.import_from !== state.import_from;
+  if (isDefined(plan.import_from) && isNewImage) {
     warn(scope, `A new import_from leaves ${slot} as it is`, "An image is copied only when its slot is created.");
   }
   if (isUnknown(plan.existing_volume)) return draft.discard(slot);
   if (live !== undefined && isTaken(plan, state, live, scope)) {
     const detail = `It holds ${live.file}, which belongs to VM ${live.ownerId}. Use another slot, or name that volume in existing_volume.`;
     return refuse(scope, `${slot} of ${context.subject} is taken`, detail);
+  }
+
+  const isBorrowed = live !== undefined && live.ownerId !== context.vmId && state?.existing_volume === live.file;
+  if (isBorrowed && plan.existing_volume === null && context.ownership === "full") {
+    const detail = `It holds ${live.file}, which is not this VM's own. Name that in existing_volume; or, for a new volume, remove the slot first.`;
+    return refuse(scope, `${slot} of ${context.subject} needs its existing_volume`, detail, "existing_volume");
   }
 
   if (plan.existing_volume !== null && plan.existing_volume !== live?.file && (!live || attachesAnother(plan, state))) {

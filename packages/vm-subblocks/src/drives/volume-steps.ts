@@ -24,7 +24,7 @@ export function volumeSteps(plan: PartlyKnown<Volume>, state: Volume | null, sco
     steps.push({ kind: "resize", slot, bytes, path: [...path, "size"] });
   } else if (bytes !== undefined && live.bytes !== undefined && !isRoundedFrom(bytes, live.bytes)) {
     const [has, wanted] = [formatDiskSize(live.bytes), formatDiskSize(bytes)];
-    const detail = `The volume has ${has}, and the configuration asks for ${wanted}. Proxmox can only grow a disk: set size to ${has} or more.`;
+    const detail = `The volume has ${has}, and the configuration asks for ${wanted}. Proxmox can only grow a disk: set size to ${has} or more, also before a destroy. To rebuild the VM with a smaller disk, taint it.`;
     refuse(scope, `${slot} of ${context.subject} cannot shrink`, detail, "size");
   }
 

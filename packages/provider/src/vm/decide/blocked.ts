@@ -3,6 +3,8 @@ import { parseDrive } from "@terramox/vm-subblocks";
 import { drivesOf, type LiveVm } from "../model/live.js";
 import { lingeringSlot } from "./cloud-init-drive.js";
 
+export const RESTART_FIRST = 'Set reboot_after_update = true or power_state = "stopped", or stop the VM by hand.';
+
 /** A drive that cannot reach `slot` while the running guest still has `what` in `holder`. */
 export interface Blocked {
   readonly slot: string;
@@ -26,7 +28,7 @@ export function blockedDrives(vm: LiveVm, body: ConfigBody): Blocked[] {
 
 /**
  * The slots that a request gives up while a swap of volumes is pending in them. Proxmox would forget the volume that
- * waits, and a forced deletion would free the one in effect, which the plan does not name.
+ * waits.
  */
 export function unfinishedSwaps({ changes }: LiveVm, body: ConfigBody): string[] {
   return changes.flatMap(({ key, current, pending }) => {

@@ -20,7 +20,13 @@ export function contextOf(change: Change, overrides: Partial<BlockContext>): Blo
   const { ownership, subject, plan } = change;
   // The cloud-init drive's own slot is no obstacle to it.
   const claims = blockClaims(plan).filter(([, [block]]) => block !== "initialization");
-  return createContext({ ownership, subject, claimedSlots: new Set(claims.map(([slot]) => slot)), ...overrides });
+  const deleted = isDefined(plan.delete) ? plan.delete.filter(isDefined) : [];
+  return createContext({
+    ownership,
+    subject,
+    claimedSlots: new Set([...claims.map(([slot]) => slot), ...deleted]),
+    ...overrides,
+  });
 }
 
 export function liveContext(situation: Situation): BlockContext {

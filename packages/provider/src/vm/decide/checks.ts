@@ -2,11 +2,13 @@ import { isWhollyKnown, type Path } from "@terramox/attribute";
 import type { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { applied, drivesOf } from "../model/live.js";
+import { namedVolumes } from "../model/wanted.js";
 import type { Situation } from "./step.js";
 
 /** What no block can see by itself, because it takes the whole request and the whole VM. */
 export function checkBody(situation: Situation, body: ConfigBody, origins: Map<string, Path>): void {
   checkSlots(situation, body, origins);
+  checkVolumes(situation, body, origins);
   checkTopology(situation, body);
   checkSeeds(situation, body);
 }
@@ -24,6 +26,26 @@ function checkSlots(
     if (state.disk?.[slot]?.volume_id === live.file) continue;
     const detail = `It holds the disk ${live.file}, which this resource does not manage. Use another slot, or detach the disk first.`;
     diagnostics.error(`${slot} of ${subject} is taken`, detail, origins.get(slot));
+  }
+}
+
+/** Proxmox attaches whatever volume it is given by name. */
+function checkVolumes(
+  { plan, state, vm, subject, diagnostics }: Situation,
+  body: ConfigBody,
+  origins: Map<string, Path>,
+): void {
+  const disks = drivesOf(applied(vm.config, body)).filter(([, { kind }]) => kind === "disk");
+  for (const [slot, { file, ownerId }] of disks) {
+    if (!namedVolumes(plan).includes(file) || parseDrive(slot, vm.config[slot])?.file === file) continue;
+    const [twin] = disks.find(([other, drive]) => other !== slot && drive.file === file) ?? [];
+    if (twin !== undefined && state !== null) {
+      const detail = `${file} is in ${twin} as well, and a guest that writes to both would spoil it. To change its slot, remove ${twin}.`;
+      diagnostics.error(`${slot} of ${subject} would be a second copy of ${twin}`, detail, origins.get(slot));
+    } else if (ownerId === vm.id && state !== null && plan.current_node !== state.current_node) {
+      const detail = `A migration may rename ${file}. Attach it in one apply, and change node_name in the next.`;
+      diagnostics.error(`${slot} of ${subject} cannot be attached during a migration`, detail, origins.get(slot));
+    }
   }
 }
 

@@ -4,7 +4,7 @@ import { parseDrive } from "@terramox/vm-subblocks";
 import { blockClaims } from "../model/blocks.js";
 import { drivesOf, type LiveVm } from "../model/live.js";
 import type { VmPlan } from "../model/schema.js";
-import type { Situation } from "./step.js";
+import type { Situation, Step } from "./step.js";
 
 // A VM can have only one cloud-init drive, and one whose removal waits for a restart still counts.
 
@@ -36,4 +36,12 @@ export function reviveDrive(vm: LiveVm, body: ConfigBody): void {
   const line = slot === undefined ? undefined : vm.current[slot];
   for (const [target, { kind }] of drivesOf(Object.fromEntries(body.values)))
     if (kind === "cloud-init" && target === slot && line !== undefined) body.set(slot, line);
+}
+
+/** A start builds the cloud-init drive anew by itself. */
+export function cloudInit({ vm, progress }: Situation): Step[] {
+  const hasDrive = drivesOf(vm.current).some(([, { kind }]) => kind === "cloud-init");
+  return vm.isRunning && hasDrive && progress.debts.has("regenerate-cloud-init")
+    ? [{ kind: "regenerate-cloud-init" }]
+    : [];
 }

@@ -1,19 +1,27 @@
 import { parseDrive } from "@terramox/vm-subblocks";
-import type { LiveVm } from "../model/live.js";
+import { bootDevices, type LiveVm } from "../model/live.js";
+import { bootOrder } from "./boot-order.js";
+import { cloudInit } from "./cloud-init-drive.js";
+import { configure } from "./configure.js";
+import { free, freeBeforeMigration } from "./free.js";
+import { earlyRestart, powerOff, powerOn, restart, restartForRemovals } from "./power.js";
+import { protect, unprotect } from "./protection.js";
+import { removals } from "./removals.js";
+import { revival } from "./revival.js";
+import { template } from "./template.js";
 import { migration, pool } from "./placement.js";
-import { cloudInit, earlyRestart, powerOff, powerOn, restart, restartForRemovals, template } from "./power.js";
-import { configure, removals } from "./removals.js";
-import { bootOrder, protect, unprotect } from "./settings.js";
 import type { Phase, Progress, Step } from "./step.js";
 import { volumes } from "./volumes.js";
 
 /** Every change to a VM, in the order in which it is made. The plan's warnings and the apply both walk this list. */
 export const PHASES: readonly Phase[] = [
   unprotect,
+  revival,
   powerOff,
   restartForRemovals,
   removals,
   earlyRestart,
+  freeBeforeMigration,
   migration,
   // Before the options, which may stay pending; then again for what was attached or imported.
   volumes,
@@ -25,6 +33,7 @@ export const PHASES: readonly Phase[] = [
   cloudInit,
   template,
   powerOn,
+  free,
   pool,
   protect,
 ];
@@ -47,6 +56,8 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
     progress.liftedProtection = true;
     return;
   }
+  if (step.purpose === "free") return;
+  for (const volume of step.dooms.values()) progress.doomed.add(volume);
   const { values, deletes } = step.body;
   for (const key of [...values.keys(), ...deletes]) {
     const drive = parseDrive(key, vm.config[key]);
@@ -55,10 +66,10 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
     if (vm.isRunning) progress.debts.add("restart");
     if (vm.isRunning && CLOUD_INIT_KEY.test(key)) progress.debts.add("regenerate-cloud-init");
     // Proxmox edits the boot order that is in effect, and puts the result in place of a pending one.
-    const isBootable = `${vm.config.boot} ${vm.current.boot}`.includes(key);
-    if (deletes.has(key) ? isBootable : parseDrive(key, values.get(key))?.kind === "cdrom") {
-      progress.disturbedBoot = true;
-    }
+    const isBootable = [vm.config, vm.current].some((config) => bootDevices(config).includes(key));
+    const getsMedium = parseDrive(key, values.get(key))?.kind === "cdrom";
+    if (deletes.has(key) ? isBootable : getsMedium) progress.disturbedBoot = true;
+    if (getsMedium && drive?.kind === "cdrom" && !isBootable) progress.unbootable.add(key);
   }
 }
 
@@ -66,6 +77,9 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
 export function noteSuccess(progress: Progress, step: Step): void {
   if (step.kind === "write" && step.purpose === "unpark") progress.parked.clear();
   if (step.kind === "regenerate-cloud-init") progress.debts.delete("regenerate-cloud-init");
+  if (step.kind === "write" && step.purpose === "free")
+    for (const volume of step.dooms.values()) progress.doomed.delete(volume);
+  if (step.kind === "migrate") progress.doomed.clear();
   if (step.kind === "pool") progress.changedPool = true;
   if (step.kind === "start") {
     progress.debts.clear();

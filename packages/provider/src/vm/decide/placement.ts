@@ -24,7 +24,11 @@ export function migration(situation: Situation): Step[] {
   const storages = new Map<string, string>();
   for (const [from, [to, ...others]] of targets)
     if (to !== undefined && to !== from && others.length === 0) storages.set(from, to);
-  return [{ kind: "migrate", node, storages }];
+  // A migration converts nothing, and block storages take only raw. A move afterwards does convert.
+  const mayNotFit = drivesOf(situation.vm.config).some(
+    ([, { storage = "", format, kind }]) => kind !== "cdrom" && storages.has(storage) && format !== "raw",
+  );
+  return [{ kind: "migrate", node, routes: mayNotFit ? [new Map(), storages] : [storages] }];
 }
 
 export function pool({ plan, state }: Situation): Step[] {

@@ -1,10 +1,14 @@
-import { drivesOf, isOn } from "../model/live.js";
+import { deepEqual } from "@terramox/attribute";
+import { isDriveKey } from "@terramox/vm-subblocks";
+import { isOn } from "../model/live.js";
 import { blockedDrives, unfinishedSwaps } from "./blocked.js";
 import { updateBody } from "./body.js";
 import type { Situation, Step } from "./step.js";
 import { isAttached, tpmMove, volumeSteps } from "./volumes.js";
 
 const RESTART: Step = { kind: "shut-down", forRestart: true };
+
+const OF_THE_NODE = /^(hostpci|usb|serial|parallel|virtiofs)\d|^(ivshmem|amd-sev|intel-tdx)$/;
 
 function mustStop({ plan, state }: Situation): boolean {
   return plan.power_state === "stopped" && state?.power_state !== "stopped";
@@ -26,15 +30,23 @@ export function restartForRemovals(situation: Situation): Step[] {
 export function earlyRestart(situation: Situation): Step[] {
   const { plan, vm, progress } = situation;
   if (!vm.isRunning || plan.reboot_after_update !== true) return [];
-  const isStuck = vm.changes.some(({ key, pending }) => pending === undefined && progress.removed.has(key));
+  const isStuck = vm.changes.some(
+    ({ key, pending }) =>
+      pending === undefined && progress.removed.has(key) && (isDriveKey(key) || OF_THE_NODE.test(key)),
+  );
   const isBlocked = blockedDrives(vm, updateBody(situation).body).length > 0 || tpmMove(situation) !== undefined;
   return isStuck || isBlocked ? [RESTART] : [];
 }
 
 /** Due after a write, and for a volume that can be moved or grown only once it has reached its slot. */
 export function restart(situation: Situation): Step[] {
-  const { plan, vm, progress } = situation;
+  const { plan, state, vm, progress } = situation;
   if (!vm.isRunning || plan.reboot_after_update !== true || vm.changes.length === 0) return [];
+  // Proxmox edits the boot order by itself as devices come and go, and that is no reason to restart.
+  const isIncidental =
+    vm.changes.every(({ key }) => key === "boot") &&
+    (plan.boot_order === null || deepEqual(plan.boot_order, state?.boot_order));
+  if (isIncidental) return [];
   const isDue =
     progress.debts.has("restart") || volumeSteps(situation).some(({ slot }) => !isAttached(situation, slot));
   return isDue ? [RESTART] : [];
@@ -45,28 +57,4 @@ export function powerOn({ plan, state, vm, progress }: Situation): Step[] {
   const isAsked = state === null || (plan.power_state === "running" && state.power_state !== "running");
   // A shutdown whose answer was lost may have come after the last look at the status. A second start does no harm.
   return (isAsked && !vm.isRunning) || progress.debts.has("start") ? [{ kind: "start" }] : [];
-}
-
-/** A start builds the cloud-init drive anew by itself. */
-export function cloudInit({ vm, progress }: Situation): Step[] {
-  const hasDrive = drivesOf(vm.current).some(([, { kind }]) => kind === "cloud-init");
-  return vm.isRunning && hasDrive && progress.debts.has("regenerate-cloud-init")
-    ? [{ kind: "regenerate-cloud-init" }]
-    : [];
-}
-
-export function template({ plan, state, vm, subject, diagnostics }: Situation): Step[] {
-  const isTemplate = isOn(vm.config, "template");
-  if (isTemplate && plan.template === false && state?.template !== false) {
-    diagnostics.error(`${subject} is a template`, "A template cannot become a VM again. Clone it instead.", [
-      "template",
-    ]);
-  } else if (isTemplate && plan.power_state === "running" && state?.power_state !== "running") {
-    diagnostics.error(`${subject} is a template`, "A template cannot run.", ["power_state"]);
-  }
-  if (isTemplate || plan.template !== true) return [];
-  if (!vm.isRunning) return [{ kind: "convert-to-template" }];
-  const detail = 'Only a stopped VM can become a template. Set power_state = "stopped" in the same change.';
-  diagnostics.error(`${subject} is running`, detail, ["template"]);
-  return [];
 }

@@ -1,77 +1,73 @@
 import { ConfigBody } from "@terramox/pve-client/config";
-import { parseDrive } from "@terramox/vm-subblocks";
-import { drivesOf, isOn } from "../model/live.js";
-import { blockedDrives, unfinishedSwaps } from "./blocked.js";
+import { parseDrive, type Drive } from "@terramox/vm-subblocks";
+import { drivesOf, isOn, type LiveVm } from "../model/live.js";
+import { RESTART_FIRST, unfinishedSwaps } from "./blocked.js";
 import { updateBody } from "./body.js";
 import { migrationTarget } from "./placement.js";
 import { write, type Situation, type Step } from "./step.js";
 
-const RESTART_FIRST = "Restart or stop the VM and apply again, or set reboot_after_update = true.";
+/** A drive that a request takes out of its slot, and whether the drive or the slot has a further use. */
+export interface Departure {
+  readonly slot: string;
+  readonly drive: Drive;
+  readonly how: "deleted" | "slot-handed-over" | "re-slotted";
+}
 
-/**
- * The deletions that cannot share a request with the rest. `force` frees every volume that its request deletes, even
- * one that the same request attaches elsewhere, so freeing is always a request of its own.
- */
-export function removals(situation: Situation): Step[] {
-  const { plan, vm, ownership, subject, diagnostics } = situation;
-  const { body, origins } = updateBody(situation);
-  const [free, remove] = [new ConfigBody(), new ConfigBody()];
+export function departures(vm: LiveVm, body: ConfigBody): Departure[] {
   const incoming = drivesOf(Object.fromEntries(body.values));
-  const isWantedElsewhere = (file: string, slot: string): boolean =>
-    incoming.some(([other, drive]) => other !== slot && drive.file === file);
-  const isMigrating = migrationTarget(situation) !== undefined;
+  return drivesOf(vm.config).flatMap(([slot, drive]): Departure[] => {
+    const next = parseDrive(slot, body.values.get(slot));
+    if (!body.deletes.has(slot) && (next === undefined || next.file === drive.file)) return [];
+    const isSame = ({ kind, file }: Drive): boolean =>
+      drive.kind === "disk" ? file === drive.file : drive.kind === "cloud-init" && kind === "cloud-init";
+    if (incoming.some(([other, wanted]) => other !== slot && isSame(wanted)))
+      return [{ slot, drive, how: "re-slotted" }];
+    if (next === undefined) return [{ slot, drive, how: "deleted" }];
+    return next.kind === drive.kind ? [] : [{ slot, drive, how: "slot-handed-over" }];
+  });
+}
+
+/** The volumes that a request gives up for good, by slot. */
+export function doomedBy({ plan, vm, ownership }: Situation, body: ConfigBody): Map<string, string> {
+  const given = departures(vm, body).filter(
+    ({ drive, how }) =>
+      drive.kind === "disk" &&
+      drive.ownerId === vm.id &&
+      (how === "deleted" || (how === "slot-handed-over" && ownership === "full")),
+  );
+  return new Map(plan.delete_removed_disks === true ? given.map(({ slot, drive }) => [slot, drive.file]) : []);
+}
+
+/** What must be out of the way before the main request, or before a migration. */
+export function removals(situation: Situation): Step[] {
+  const { vm, subject, diagnostics } = situation;
+  const { body, origins } = updateBody(situation);
+  const early = new ConfigBody();
 
   for (const slot of unfinishedSwaps(vm, body)) {
     const detail = `An earlier change of its volume still waits for a restart. ${RESTART_FIRST}`;
     diagnostics.error(`${slot} of ${subject} cannot be given up yet`, detail, origins.get(slot));
   }
-
-  for (const [slot, drive] of drivesOf(vm.config)) {
-    const next = parseDrive(slot, body.values.get(slot));
-    const isDeleted = body.deletes.has(slot);
-    const isHandedOver = next !== undefined && next.kind !== drive.kind;
-    const isReslotted =
-      (isDeleted || (next !== undefined && next.file !== drive.file)) &&
-      (drive.kind === "disk"
-        ? isWantedElsewhere(drive.file, slot)
-        : drive.kind === "cloud-init" && incoming.some(([, { kind }]) => kind === "cloud-init"));
-    const isGivenUp = isDeleted || (isHandedOver && ownership === "full");
-
-    if (isReslotted) remove.appendDelete(slot);
-    else if (isGivenUp && drive.kind === "disk" && drive.ownerId === vm.id && plan.delete_removed_disks === true)
-      free.appendDelete(slot);
-    else if (isHandedOver) remove.appendDelete(slot);
-    // A local ISO would keep the VM from leaving its node.
-    else if (isMigrating && next?.kind === "cdrom" && next.file !== drive.file && drive.file !== "none") {
-      remove.set(slot, vm.config[slot]?.replace(drive.file, "none") ?? "none,media=cdrom");
-    }
-
-    if ((isDeleted || isHandedOver || isReslotted) && isOn(vm.config, "protection")) {
-      const detail = "Proxmox removes no drive from a protected VM. Set protection = false in the same change.";
-      diagnostics.error(`${slot} of ${subject} cannot be removed`, detail, origins.get(slot));
-    }
+  for (const { slot, how } of departures(vm, body)) {
+    if (how !== "deleted") early.appendDelete(slot);
+    if (!isOn(vm.config, "protection")) continue;
+    const detail = "Proxmox removes no drive from a protected VM. Set protection = false in the same change.";
+    diagnostics.error(`${slot} of ${subject} cannot be removed`, detail, origins.get(slot));
   }
+  // Proxmox holds a new memory size against the old balloon, even in the request that deletes it.
+  if (body.deletes.has("balloon") && body.values.has("memory")) early.appendDelete("balloon");
+  if (migrationTarget(situation) !== undefined) untie(vm, body, early);
 
-  // A deletion that waits for a restart may be a forced one. Sent again without force, it spares the volume.
-  for (const { key, current, pending } of vm.changes) {
-    const drive = parseDrive(key, current);
-    if (pending === undefined && drive?.kind === "disk" && isWantedElsewhere(drive.file, key)) remove.appendDelete(key);
-  }
-  for (const key of body.deletes) {
-    // Proxmox holds a new memory size against the old balloon, even in the request that deletes it.
-    const isInTheWay = isMigrating || (key === "balloon" && body.values.has("memory"));
-    if (isInTheWay && !free.deletes.has(key)) remove.appendDelete(key);
-  }
-  return [...write("free", free, origins), ...write("remove", remove, origins)];
+  const dooms = [...doomedBy(situation, body)].filter(([slot]) => early.deletes.has(slot));
+  return write("remove", early, origins, new Map(dooms));
 }
 
-/** The main request. */
-export function configure(situation: Situation): Step[] {
-  const { vm, subject, diagnostics } = situation;
-  const { body, origins } = updateBody(situation);
-  for (const { slot, holder, what } of blockedDrives(vm, body)) {
-    const detail = `${what} stays in ${holder} until the VM restarts. ${RESTART_FIRST}`;
-    diagnostics.error(`${slot} of ${subject} cannot be attached yet`, detail, origins.get(slot));
+/** A device or an ISO of this node would keep the VM here, so whatever is to go goes now. */
+function untie(vm: LiveVm, body: ConfigBody, early: ConfigBody): void {
+  for (const key of body.deletes) early.appendDelete(key);
+  for (const [slot, { kind, file }] of drivesOf(vm.config)) {
+    const next = parseDrive(slot, body.values.get(slot));
+    if (kind !== "cdrom" || next?.kind !== "cdrom" || next.file === file || file === "none") continue;
+    early.set(slot, vm.config[slot]?.replace(file, "none") ?? "none,media=cdrom");
   }
-  return write("configure", body, origins);
 }

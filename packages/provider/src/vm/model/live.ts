@@ -52,3 +52,24 @@ export function withTrueSizes({ config, changes }: PendingReading): VmConfig {
 export function applied(config: VmConfig, body: ConfigBody): VmConfig {
   return Object.fromEntries([...Object.entries(config).filter(([key]) => !body.deletes.has(key)), ...body.values]);
 }
+
+/** The slots that a config boots from, unless it has the old spelling. */
+export function bootDevices(config: VmConfig): string[] {
+  return parseProperties("boot", config.boot).get("order")?.split(";") ?? [];
+}
+
+/** The keys whose deletion is pending, with their lines. They look gone in `config`, but the VM still has them. */
+export function lingering({ changes }: PendingReading): (readonly [key: string, line: string])[] {
+  return changes.flatMap(({ key, current, pending }) =>
+    pending === undefined && current !== undefined ? [[key, current] as const] : [],
+  );
+}
+
+/** The VM's own volumes that no slot holds, or will hold once what is pending is done. */
+export function spareVolumes(vm: Reading): string[] {
+  const attached = drivesOf(vm.config).map(([, { file }]) => file);
+  const leaving = drivesOf(vm.current).filter(
+    ([, { kind, ownerId, file }]) => kind === "disk" && ownerId === vm.id && !attached.includes(file),
+  );
+  return [...unusedVolumes(vm.config), ...leaving.map(([, { file }]) => file)];
+}

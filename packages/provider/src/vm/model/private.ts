@@ -1,7 +1,7 @@
 import { types } from "@terramox/attribute";
 import type { PrivateState } from "@terramox/framework";
 import { parseProperties } from "@terramox/pve-client/config";
-import type { LiveVm, Reading } from "./live.js";
+import { spareVolumes, type LiveVm, type Reading } from "./live.js";
 
 /** What tells one VM from another that had the same ID. Proxmox renews both on create and on clone. */
 export type Marks = { readonly uuid?: string; readonly vmgenid?: string };
@@ -19,15 +19,22 @@ export const privateSchema = {
   vmgenid: types.string,
   birth: types.map(types.string),
   debts: types.list(types.string),
+  doomed: types.list(types.string),
   node_name: types.string,
 };
 
 export type VmPrivateState = PrivateState<typeof privateSchema>;
 
-export interface VmPrivate {
+/** What earlier applies left to do. */
+export interface Arrears {
+  readonly debts: readonly Debt[];
+  /** The volumes of removed disks that could not be freed yet, mostly because the running guest still had them. */
+  readonly doomed: readonly string[];
+}
+
+export interface VmPrivate extends Arrears {
   readonly marks: Marks;
   readonly birth: Birth | undefined;
-  readonly debts: readonly Debt[];
   /** `node_name` as it was last applied. */
   readonly node: string | undefined;
 }
@@ -37,6 +44,7 @@ export function loadPrivate(stored: VmPrivateState): VmPrivate {
     marks: { uuid: stored.get("smbios_uuid"), vmgenid: stored.get("vmgenid") },
     birth: stored.get("birth"),
     debts: DEBTS.filter((debt) => stored.get("debts")?.includes(debt)),
+    doomed: stored.get("doomed") ?? [],
     node: stored.get("node_name"),
   };
 }
@@ -56,6 +64,12 @@ export function storePrivate(stored: VmPrivateState, vm: Reading, debts: Iterabl
   stored.set("vmgenid", vmgenid);
   stored.set("birth", undefined);
   stored.set("debts", open.length > 0 ? open : undefined);
+}
+
+/** Forgets a volume that is gone or back in a slot, since its name may be given out again. */
+export function storeDoomed(stored: VmPrivateState, vm: Reading, doomed: Iterable<string>): void {
+  const left = [...doomed].filter((volume) => spareVolumes(vm).includes(volume));
+  stored.set("doomed", left.length > 0 ? left : undefined);
 }
 
 function marksIn(config: Reading["config"]): Marks {

@@ -21,3 +21,14 @@ function dropComputed(plan: unknown, config: unknown): unknown {
     typeof config === "object" && config !== null ? Reflect.get(config, name) : null;
   return Object.fromEntries(Object.entries(plan).map(([name, value]) => [name, dropComputed(value, child(name))]));
 }
+
+/** The volumes that a plan attaches by name. */
+export function namedVolumes({ disk, efi_disk, tpm_state }: VmPlan): string[] {
+  const drives = [...Object.values(isDefined(disk) ? disk : {}), efi_disk, tpm_state];
+  return drives.flatMap((drive) => (isDefined(drive) && isDefined(drive.existing_volume) ? drive.existing_volume : []));
+}
+
+/** A VM that may have no ID yet, as a message names it. */
+export function subjectOf({ id, name }: VmPlan): string {
+  return isDefined(id) ? `VM ${id}` : isDefined(name) ? `VM ${name}` : "the new VM";
+}

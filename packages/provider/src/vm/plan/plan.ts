@@ -1,14 +1,14 @@
 import { deepEqual, isUnknown, type Diagnostics, type Path } from "@terramox/attribute";
 import { isPveError } from "@terramox/pve-client";
-import type { Ownership } from "@terramox/vm-subblocks";
+import { isDriveKey, parseDrive, type Ownership } from "@terramox/vm-subblocks";
 import { checkMarks } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { createBody } from "../decide/body.js";
 import type { LiveVm } from "../model/live.js";
 import type { VmPrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
-import { toWanted } from "../model/wanted.js";
-import { subjectOf } from "../workflows/create.js";
+import { namedVolumes, subjectOf, toWanted } from "../model/wanted.js";
+
 import { lookUp } from "../workflows/read.js";
 import { preview } from "./preview.js";
 import { planCreate, planUpdate } from "./values.js";
@@ -26,7 +26,7 @@ export function planNewVm({ ownership, diagnostics }: Planning, config: VmPlan):
   const plan = planCreate(config, ownership);
   const change = { plan: toWanted(plan, config), state: null, ownership, subject: subjectOf(plan) };
   // What a clone inherits is not known until its source is, which may be made in the same apply.
-  if (ownership === "full") preview(change, NOTHING, [], diagnostics);
+  if (ownership === "full") preview(change, NOTHING, {}, diagnostics);
   else createBody(change, undefined, diagnostics);
   if (config.clone === null) {
     diagnostics.error("Missing clone", "A new proxmox_cloned_vm needs clone. Only an imported one can do without.", [
@@ -46,6 +46,10 @@ export async function planExistingVm(
   const plan = planUpdate(config, prior, memory, ownership);
   if (plan.id !== prior.id) {
     warnOfDestroy(prior, diagnostics);
+    for (const volume of namedVolumes(plan).filter((id) => parseDrive("scsi0", id)?.ownerId === prior.id)) {
+      const detail = `A new id replaces the VM, which frees ${volume} before the new one can attach it. Reassign the volume to another VM ID first.`;
+      diagnostics.error(`existing_volume names a disk of VM ${prior.id} itself`, detail, ["id"]);
+    }
     return { plan, replace: [["id"]] };
   }
   if (deepEqual(plan, prior)) return { plan, replace: [] };
@@ -60,7 +64,7 @@ export async function planExistingVm(
   }
   const vm = operation && (await glance(operation, prior, memory));
   if (vm !== undefined)
-    preview({ plan: toWanted(plan, config), state: prior, ownership, subject }, vm, memory.debts, diagnostics);
+    preview({ plan: toWanted(plan, config), state: prior, ownership, subject }, vm, memory, diagnostics);
   return { plan, replace: [] };
 }
 
@@ -76,8 +80,10 @@ async function glance(operation: Operation, prior: VmState, { marks }: VmPrivate
   }
 }
 
-export function warnOfDestroy({ id, unused_disks }: VmState, diagnostics: Diagnostics): void {
-  if (unused_disks === null || unused_disks.length === 0) return;
-  const detail = `They are ${unused_disks.join(", ")}. To keep one, reassign it to another VM first.`;
+export function warnOfDestroy({ id, unused_disks, pending_changes, disk }: VmState, diagnostics: Diagnostics): void {
+  const leaving = (pending_changes ?? []).filter((key) => isDriveKey(key) && disk?.[key] === undefined);
+  const volumes = [...(unused_disks ?? []), ...leaving.map((slot) => `any disk that is still in ${slot}`)];
+  if (volumes.length === 0) return;
+  const detail = `They are ${volumes.join(", ")}. To keep one, reassign it to another VM first.`;
   diagnostics.warning(`Destroying VM ${id} frees its unused disks too`, detail);
 }

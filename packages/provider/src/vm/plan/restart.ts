@@ -1,5 +1,24 @@
 import { parseProperties, type VmConfig } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
+import type { BlockName } from "../model/blocks.js";
+import { bootDevices } from "../model/live.js";
+
+/** Changes to these reach neither the guest nor Proxmox's pending list. */
+export const INERT: readonly BlockName[] = [
+  "name",
+  "description",
+  "tags",
+  "on_boot",
+  "protection",
+  "startup",
+  "hook_script_file_id",
+  "vmstatestorage",
+  "migrate_downtime",
+  "migrate_speed",
+];
+
+/** Changes to these seldom need a restart. */
+export const PLUGGABLE: readonly BlockName[] = ["cdrom", "disk", "network_device", "initialization"];
 
 const AT_ONCE =
   /^(name|description|tags|onboot|protection|startup|shares|hookscript|cpulimit|cpuunits|vmstatestorage|migrate_.*|unused\d+|ci.*|ipconfig\d+|sshkeys|nameserver|searchdomain)$/;
@@ -31,8 +50,7 @@ export function isLikelyPending(key: string, after: string | undefined, running:
       if (old !== undefined && next !== undefined && old.kind !== "disk" && next.kind !== "disk") return false;
       if (isEdit && old?.file === next?.file) return differing.some((name) => COLD_DISK_OPTIONS.includes(name));
       // Proxmox unplugs no disk that the VM may boot from.
-      if (old?.kind === "disk" && [running.bootdisk, ...(running.boot?.split(/[=;,]/) ?? [])].includes(key))
-        return true;
+      if (old?.kind === "disk" && [running.bootdisk, ...bootDevices(running)].includes(key)) return true;
       return !features.includes("disk") || /^(ide|sata)/.test(key) || (isEdit && old?.kind !== next?.kind);
     }
     case "usb":

@@ -4,20 +4,7 @@ import { contextOf } from "../decide/body.js";
 import { BLOCK_NAMES, planBlocks, type BlockName } from "../model/blocks.js";
 import type { VmPrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
-
-/** Changes to these reach neither the guest nor Proxmox's pending list. */
-const INERT: readonly BlockName[] = [
-  "name",
-  "description",
-  "tags",
-  "on_boot",
-  "protection",
-  "startup",
-  "hook_script_file_id",
-  "vmstatestorage",
-  "migrate_downtime",
-  "migrate_speed",
-];
+import { INERT } from "./restart.js";
 
 /** The plan for a new VM. */
 export function planCreate(config: VmPlan, ownership: Ownership): VmPlan {
@@ -48,7 +35,12 @@ export function planUpdate(config: VmPlan, prior: VmState, memory: VmPrivate, ow
     { plan: config, state: prior, ownership, subject: "" },
     { renamesVolumes: migrates || becomesTemplate },
   );
-  const blocks = planBlocks(config, prior, context);
+  // A map that is not known yet may claim the slot of the cloud-init drive.
+  const contested = isUnknown(config.disk) || isUnknown(config.cdrom) ? [prior.initialization?.interface ?? ""] : [];
+  const blocks = planBlocks(config, prior, {
+    ...context,
+    claimedSlots: new Set([...context.claimedSlots, ...contested]),
+  });
 
   const changed = BLOCK_NAMES.filter((name) => !deepEqual(blocks[name], prior[name]));
   const changes = (...names: BlockName[]): boolean => names.some((name) => changed.includes(name));
@@ -67,9 +59,17 @@ export function planUpdate(config: VmPlan, prior: VmState, memory: VmPrivate, ow
     (reachesGuest || debts.length > 0 || (changed.length > 0 && prior.pending_changes?.length !== 0));
   const movesAddresses = switches || mayRestart || deletes || changes("network_device");
 
+  // A device whose removal is pending may be put back, into the boot order too.
+  const mayRevive = prior.pending_changes?.length !== 0 && changes("disk", "network_device");
+  const frees =
+    config.delete_removed_disks !== null &&
+    config.delete_removed_disks !== false &&
+    prior.protection !== true &&
+    memory.doomed.some((volume) => prior.unused_disks?.includes(volume));
   const losesDevice =
-    deletes || changes("cdrom") || losesSlot(blocks, prior) || !deepEqual(slotOf(blocks), slotOf(prior));
-  const losesDisk = deletes || migrates || losesSlot(blocks, prior, ["disk"]) || changes("efi_disk", "tpm_state");
+    deletes || mayRevive || changes("cdrom") || losesSlot(blocks, prior) || !deepEqual(slotOf(blocks), slotOf(prior));
+  const losesDisk =
+    frees || deletes || migrates || losesSlot(blocks, prior, ["disk"]) || changes("efi_disk", "tpm_state");
   const unless = <T>(isAffected: boolean, value: T): T | Unknown => (isAffected ? unknown : value);
   // In opt-in ownership an omitted setting is null, whatever Proxmox does to it.
   const isFollowed = (name: "boot_order" | "machine"): boolean => ownership === "full" && config[name] === null;
@@ -82,7 +82,7 @@ export function planUpdate(config: VmPlan, prior: VmState, memory: VmPrivate, ow
     id: config.id ?? prior.id,
     pool_id: config.pool_id ?? prior.pool_id,
     power_state,
-    current_node: migrates ? config.node_name : prior.current_node,
+    current_node: migrates ? unless(isUnknown(config.keep_on_node), config.node_name) : prior.current_node,
     status: unless(switches, prior.status),
     vmgenid: prior.vmgenid,
     pending_changes: unless(switches || mayRestart || reachesGuest || debts.length > 0, prior.pending_changes),

@@ -29,7 +29,12 @@ export async function perform(
     case "move":
       return vm.moveDisk(step.slot, { ...guarded, storage: step.storage, format: step.format, deleteSource: true });
     case "migrate":
-      return migrate(operation, live, step.node, step.storages);
+      return migrate(operation, live, step.node, step.routes[0]).catch((error: unknown) => {
+        const lacksStorage =
+          isPveError(error) && /is not available on node/.test([error.reason, ...(error.task?.log ?? [])].join());
+        if (!lacksStorage || step.routes[1] === undefined) throw error;
+        return migrate(operation, live, step.node, step.routes[1]);
+      });
     case "shut-down":
       return shutDown(operation, live, graceSeconds(live, SHUTDOWN_SECONDS, limitMs));
     case "start":
@@ -49,14 +54,18 @@ async function writeConfig(
   live: LiveVm,
 ): Promise<TaskResult | void> {
   const vm = client.vm(live.node, live.id);
-  const options = { digest: live.digest, force: step.purpose === "free", signal };
+  const options = { digest: live.digest, signal };
   // A plain request is cut off after 30 s, which is too short to make or wipe a volume.
   const isSlow =
-    options.force ||
+    step.purpose === "free" ||
     [...step.body.values].some(([key, line]) => /:([\d.]+|cloudinit)$/.test(parseDrive(key, line)?.file ?? ""));
   try {
     return await (isSlow ? vm.updateInTask(step.body, options) : vm.update(step.body, options));
   } catch (error) {
+    if (step.purpose === "free" && isPveError(error) && error.reason.includes("still in use")) {
+      const detail = `${error.reason}\n\nIt stays in unused_disks. Delete it in Proxmox once no snapshot has it.`;
+      return diagnostics.warning(`${[...step.dooms.values()].join()} of VM ${live.id} was not freed`, detail);
+    }
     if (!isPveError(error, "hotplug_failed")) throw error;
     const [key = ""] = Object.keys(error.parameters);
     const detail = `${Object.values(error.parameters).join("\n") || error.reason}\n\nThe change stays pending until the VM restarts.`;

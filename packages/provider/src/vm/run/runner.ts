@@ -69,6 +69,10 @@ export class Runner {
       const { vm } = this;
       if (outdated !== undefined) this.#refuseOverlap(step, outdated);
 
+      if (vm.config.lock === "suspended" && step.kind !== "start") {
+        const detail = "Proxmox changes nothing on it until it is resumed. Start it, and apply again.";
+        throw new ProviderError(`${this.change.subject} is hibernated`, { detail });
+      }
       if (vm.config.lock !== undefined && vm.config.lock !== "suspended") {
         await patience.wait(lockedBy(vm));
         await this.#reread(true).catch((error: unknown) => {

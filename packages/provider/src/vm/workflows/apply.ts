@@ -3,11 +3,12 @@ import type { Ownership } from "@terramox/vm-subblocks";
 import { explain } from "../../connection/explain.js";
 import { find, withStatus } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
+import { powerOn } from "../decide/power.js";
 import { createProgress } from "../decide/step.js";
 import { lastSeen, type Addresses } from "../model/addresses.js";
 import { resolveUnknowns } from "../model/blocks.js";
 import { isOn, type LiveVm } from "../model/live.js";
-import { loadPrivate, marksOf, storePrivate, type VmPrivateState } from "../model/private.js";
+import { loadPrivate, marksOf, storeDoomed, storePrivate, type VmPrivateState } from "../model/private.js";
 import { DEFAULT_TIMEOUTS, type VmPlan, type VmState } from "../model/schema.js";
 import { toState } from "../model/state.js";
 import { readAddresses, waitForGuest } from "../run/guest.js";
@@ -38,15 +39,15 @@ export function limitOf(
 export async function update(apply: Apply, prior: VmState): Promise<VmState> {
   const subject = `VM ${prior.id}`;
   try {
-    const { marks, debts } = loadPrivate(apply.privateState);
-    const vm = await withStatus(apply, await find(apply, prior.id ?? 0, prior.current_node, marks));
+    const memory = loadPrivate(apply.privateState);
+    const vm = await withStatus(apply, await find(apply, prior.id ?? 0, prior.current_node, memory.marks));
     const change = { plan: apply.wanted, state: prior, ownership: apply.ownership, subject };
     const planned = resolveUnknowns<VmState>(apply.plan, null);
     await checkSources(apply, planned, prior);
     return await converge(
       apply,
       prior,
-      new Runner(apply, change, vm, createProgress(debts), limitOf(planned, "update")),
+      new Runner(apply, change, vm, createProgress(memory), limitOf(planned, "update")),
     );
   } catch (error) {
     throw failure(`Unable to update ${subject}`, error);
@@ -62,6 +63,7 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
   function record(vm: LiveVm, addresses: Addresses): VmState {
     const pool = (state === null || progress.changedPool ? planned : state).pool_id || null;
     storePrivate(privateState, vm, progress.debts);
+    storeDoomed(privateState, vm, planned.delete_removed_disks === true ? progress.doomed : []);
     if (progress.isWritten) privateState.set("node_name", planned.node_name);
     // What Proxmox cannot tell us, such as a password, counts as done only once it has been written.
     return toState({ vm, pool, addresses }, progress.isWritten ? planned : (state ?? planned), ownership);
@@ -71,6 +73,7 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
     await runner.run();
     runner.warnOfUnfinished();
   } catch (error) {
+    if (progress.debts.has("start")) await bringBack(apply, runner);
     const seen = await lastLook(apply, runner.vm);
     const vm = seen ?? runner.vm;
     const left = record(vm, lastSeen(vm.config, vm.isRunning ? state : null));
@@ -92,8 +95,23 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
     progress.started && planned.wait_for !== null ? await waitForGuest(apply, vm, planned.wait_for) : undefined;
   // A guest that has only just been started has no agent to ask yet.
   const isWorthAsking = isUnknown(plan.ipv4_addresses) && (!progress.started || planned.wait_for?.cloud_init === true);
-  const addresses = awaited ?? (isWorthAsking ? await readAddresses(apply, vm, state) : lastSeen(vm.config, state));
+  const isReaddressed =
+    progress.started &&
+    !deepEqual([plan.initialization, plan.network_device], [state?.initialization, state?.network_device]);
+  const addresses =
+    awaited ??
+    (isWorthAsking ? await readAddresses(apply, vm, state) : lastSeen(vm.config, isReaddressed ? null : state));
   return resolveUnknowns<VmState>(plan, record(vm, addresses));
+}
+
+/** A restart that a failure has cut in two must not leave the VM off. */
+async function bringBack({ diagnostics }: Operation, runner: Runner): Promise<void> {
+  await runner.run([powerOn]).catch(() => {
+    diagnostics.warning(
+      `VM ${runner.vm.id} may be stopped`,
+      "It was shut down for a restart. The next apply starts it.",
+    );
+  });
 }
 
 async function lastLook(operation: Operation, vm: LiveVm): Promise<LiveVm | undefined> {

@@ -44,7 +44,7 @@ export async function cloneOrigin(
     snapshot === undefined ? source.current : (await vm.config({ snapshot, signal: operation.signal })).config;
   const { template: _, lock: __, ...config } = copied;
   const found = createDiagnostics();
-  preview(change, { ...source, config, current: config, changes: [], isRunning: false }, [], found);
+  preview(change, { ...source, config, current: config, changes: [], isRunning: false }, {}, found);
   throwErrors(found);
   for (const { summary, detail, path } of found.all) operation.diagnostics.warning(summary, detail, path);
 

@@ -1,13 +1,15 @@
-import { createDiagnostics, isDefined } from "@terramox/attribute";
+import { createDiagnostics } from "@terramox/attribute";
+import { parseVolumeId } from "@terramox/pve-client/config";
 import { failure } from "../cluster/operation.js";
 import { withGrace } from "../cluster/patience.js";
 import { createBody } from "../decide/body.js";
 import { throwErrors } from "../decide/findings.js";
-import { unprotect } from "../decide/settings.js";
+import { unprotect } from "../decide/protection.js";
 import { createProgress, type Change } from "../decide/step.js";
 import { resolveUnknowns } from "../model/blocks.js";
 import { storePrivate } from "../model/private.js";
-import type { VmPlan, VmState } from "../model/schema.js";
+import type { VmState } from "../model/schema.js";
+import { namedVolumes, subjectOf } from "../model/wanted.js";
 import { Runner } from "../run/runner.js";
 import { converge, limitOf, type Apply } from "./apply.js";
 import { bringIntoBeing, devicesIn, type Origin } from "./birth.js";
@@ -16,11 +18,6 @@ import { checkSources } from "./preflight.js";
 
 /** Keys that Proxmox stores exactly as they were sent. */
 const TELLING_KEYS = ["name", "cores", "sockets", "memory", "ostype", "bios", "scsihw", "cpu", "ciuser", "ipconfig0"];
-
-/** A VM that has no ID yet, as a message names it. */
-export function subjectOf({ id, name }: VmPlan): string {
-  return isDefined(id) ? `VM ${id}` : isDefined(name) ? `VM ${name}` : "the new VM";
-}
 
 /** Makes the VM, empty-handed or as a clone, and then treats it like any other whose config differs from the plan. */
 export async function create(apply: Apply): Promise<VmState> {
@@ -36,6 +33,10 @@ export async function create(apply: Apply): Promise<VmState> {
       : blankOrigin(apply, unborn, planned);
     progress.sentPassword = !planned.clone;
 
+    // A VM that took the ID of a volume's owner would free that volume when it is destroyed.
+    for (const volume of namedVolumes(plan).map(parseVolumeId)) {
+      if (volume?.kind === "volume" && volume.ownerId !== undefined) apply.directory.reservedIds.add(volume.ownerId);
+    }
     const reading = await bringIntoBeing(apply, planned.id ?? undefined, origin, (id, birth) => {
       privateState.set("birth", birth);
       apply.save({ ...planned, id });

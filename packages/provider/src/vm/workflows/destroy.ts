@@ -4,7 +4,7 @@ import { parseVolumeId } from "@terramox/pve-client/config";
 import { checkMarks, locate, lockedBy, settle } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { Patience } from "../cluster/patience.js";
-import { drivesOf, isOn, unusedVolumes, type Reading } from "../model/live.js";
+import { drivesOf, isOn, spareVolumes, type Reading } from "../model/live.js";
 import { bearsMarks, marksOf, type Marks, type VmPrivate } from "../model/private.js";
 import type { VmState } from "../model/schema.js";
 import { graceSeconds, shutDown, stop } from "../run/power.js";
@@ -106,7 +106,7 @@ function refusal({ id }: Reading, detail: string): ProviderError {
 
 /** Proxmox frees a VM's unused disks with it, even one that another VM has attached. */
 async function checkUnusedDisks({ client, signal }: Operation, vm: Reading): Promise<void> {
-  const unused = new Set(unusedVolumes(vm.config));
+  const unused = new Set(spareVolumes(vm));
   if (unused.size === 0) return;
   const storages = await client.node(vm.node).storages({ signal });
   const isLocal = (volume: string): boolean => {
@@ -122,6 +122,12 @@ async function checkUnusedDisks({ client, signal }: Operation, vm: Reading): Pro
         .vm(node, vmid)
         .pending({ signal })
         .catch((error: unknown) => {
+          if (isPveError(error, "node_unreachable")) {
+            throw refusal(
+              vm,
+              `It has unused disks on shared storage, and node ${node} does not answer whether VM ${vmid} uses one of them.`,
+            );
+          }
           if (!isPveError(error, "vm_not_found")) throw error;
         });
       const [slot, drive] =

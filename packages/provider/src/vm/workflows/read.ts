@@ -6,7 +6,7 @@ import { checkMarks, locate } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import type { Addresses } from "../model/addresses.js";
 import type { Reading } from "../model/live.js";
-import { loadPrivate, openDebts, storePrivate, type VmPrivateState } from "../model/private.js";
+import { loadPrivate, openDebts, storeDoomed, storePrivate, type VmPrivateState } from "../model/private.js";
 import type { VmState } from "../model/schema.js";
 import { toState, type Observation } from "../model/state.js";
 import { readAddresses } from "../run/guest.js";
@@ -41,7 +41,7 @@ export async function refresh(
   privateState: VmPrivateState,
 ): Promise<VmState | null> {
   const id = prior.id ?? 0;
-  const { marks, birth, debts } = loadPrivate(privateState);
+  const { marks, birth, debts, doomed } = loadPrivate(privateState);
   // An import or a move leaves a state that has only the ID, and the first read takes in the whole VM.
   const isAdopted = prior.current_node === null;
   try {
@@ -54,6 +54,8 @@ export async function refresh(
     checkMarks(reading, marks);
     const observation = await observe(operation, reading, prior);
     storePrivate(privateState, observation.vm, openDebts(observation.vm, debts));
+    // A migration may have given the name to another volume.
+    storeDoomed(privateState, reading, reading.node === prior.current_node ? doomed : []);
     return toState(observation, prior, isAdopted ? "full" : ownership);
   } catch (error) {
     if (!isPveError(error, "node_unreachable")) throw failure(`Unable to read VM ${id}`, error);

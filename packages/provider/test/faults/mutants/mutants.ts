@@ -27,8 +27,8 @@ export const MUTANTS: Record<string, Mutant> = {
   },
   digest: {
     file: "provider/src/vm/run/perform.ts",
-    from: "{ digest: live.digest, force",
-    to: "{ force",
+    from: "options = { digest: live.digest, signal",
+    to: "options = { signal",
     caughtBy: ["test/faults/interference.test.ts", "-t", "between our read and our write"],
     message: /3 failed/,
   },

@@ -1,4 +1,4 @@
-import { parseBoolean } from "@terramox/pve-client/config";
+import { parseBoolean, parseProperties } from "@terramox/pve-client/config";
 import { partsOf, single, warn, type Scope } from "../../core.js";
 import { volumeFields } from "../../drives/volume-fields.js";
 import { liveDisk } from "../../drives/volume-state.js";
@@ -33,13 +33,15 @@ export const efiDisk = single({
     ),
   },
   ...volumeRules,
-  after(plan, state, scope) {
+  after(plan, _, scope) {
     checkFixed("type", "efitype", "2m", scope);
+    const { draft, slot } = scope;
+    const hadKeys = parseBoolean(parseProperties(slot, draft.live[slot]).get("pre-enrolled-keys"));
     if (
       plan.pre_enrolled_keys === true &&
-      state !== null &&
-      state.pre_enrolled_keys !== true &&
-      scope.draft.isEdited("efidisk0")
+      !hadKeys &&
+      draft.isEdited(slot) &&
+      draft.get(slot, "file") === liveDisk(scope)?.file
     ) {
       warn(
         scope,
