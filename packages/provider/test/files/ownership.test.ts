@@ -42,6 +42,14 @@ describe.each([
     expect(stored()).toBe(sha256("ours"));
   });
 
+  test("replaces its own file when it is tainted", async () => {
+    const { config, stored, a } = await start();
+    await a.apply(config);
+    a.taint();
+    expect(await a.apply(config)).toMatchObject({ action: "replace", warnings: [] });
+    expect(stored()).toBe(sha256("ours"));
+  });
+
   test("plans to restore a file that was replaced behind its back", async () => {
     const { sim, config, stored, a } = await start();
     await a.apply(config);
