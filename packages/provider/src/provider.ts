@@ -1,10 +1,14 @@
 import { createMux } from "@terramox/mux";
 import type { ProviderServer } from "@terramox/protocol";
-import { provider } from "./connection/index.js";
 
 /** The Proxmox provider. A resource's code is loaded, and its schema built, only when a call first names it. */
 export function createProvider(): ProviderServer {
-  const server = provider.createServer({
+  return createMux([{ name: "proxmox", server: createServer }]);
+}
+
+async function createServer(): Promise<ProviderServer> {
+  const { provider } = await import("./connection/index.js");
+  return provider.createServer({
     resources: {
       proxmox_vm: async () => (await import("./vm/resources.js")).vmResource(),
       proxmox_cloned_vm: async () => (await import("./vm/resources.js")).clonedVmResource(),
@@ -28,5 +32,4 @@ export function createProvider(): ProviderServer {
       proxmox_vm_migrate: async () => (await import("./actions/migrate.js")).migrate,
     },
   });
-  return createMux([{ name: "proxmox", server }]);
 }

@@ -1,5 +1,6 @@
 import { serve } from "@terramox/protocol";
 import type { CommandOptions } from "./options.js";
+import { withRecordedSchemas } from "./recorded-schemas.js";
 
 /**
  * A provider's whole command line: with no arguments it serves, and it knows `install`, `--debug`, `--version` and
@@ -20,5 +21,5 @@ export function runCommand(options: CommandOptions): void {
 }
 
 async function serveToTerraform({ server, protocols }: CommandOptions): Promise<void> {
-  await serve(await server(), { protocols });
+  await serve(withRecordedSchemas(await server()), { protocols });
 }

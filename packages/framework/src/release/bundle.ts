@@ -1,8 +1,11 @@
 import { chmod, mkdir, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import type { RecordedSchemas } from "../command/recorded-schemas.js";
 import { withCodeCache } from "./code-cache.js";
+import { leanGrpc } from "./lean-grpc.js";
 import { NOTICES_FILE, noticesFor } from "./notices.js";
 import { readProject, type Project, type ProjectOptions } from "./project.js";
+import { recordSchemas } from "./record-schemas.js";
 
 export interface Compiled {
   /** Minified CommonJS that requires only Node's own modules. */
@@ -11,7 +14,15 @@ export interface Compiled {
   readonly notices: string;
 }
 
-export async function compile({ directory, entry, conditions }: Project): Promise<Compiled> {
+export async function compile(project: Project): Promise<Compiled> {
+  const compiled = await compileWith(project, undefined);
+  return project.staticSchemas ? compileWith(project, await recordSchemas(compiled.code)) : compiled;
+}
+
+async function compileWith(
+  { directory, entry, conditions }: Project,
+  schemas: RecordedSchemas | undefined,
+): Promise<Compiled> {
   const { build } = await import("esbuild").catch((cause: unknown) => {
     throw new Error("Bundling needs esbuild: add it to your devDependencies.", { cause });
   });
@@ -27,6 +38,8 @@ export async function compile({ directory, entry, conditions }: Project): Promis
     format: "cjs",
     supported: { "dynamic-import": false },
     mainFields: ["module", "main"],
+    define: { TERRAMOX_RECORDED_SCHEMAS: JSON.stringify(schemas) ?? "undefined" },
+    plugins: [leanGrpc],
     lineLimit: 500,
     legalComments: "none",
     logLevel: "warning",

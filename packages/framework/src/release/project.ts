@@ -20,15 +20,18 @@ export interface Project {
   readonly version: string;
   /** Where the package's `bin` says that the bundle is. */
   readonly bundle: string;
+  /** The package declares that its schemas are the same wherever it runs, so they can be recorded in the bundle. */
+  readonly staticSchemas: boolean;
 }
 
 /** Learns a provider's name and version from its package.json, whose `bin` must have `terraform-provider-<type>`. */
 export async function readProject(options: ProjectOptions): Promise<Project> {
   const directory = resolve(options.directory ?? ".");
   const file = join(directory, "package.json");
-  const { bin, version } = JSON.parse(await readFile(file, "utf8")) as {
+  const { bin, version, terramox } = JSON.parse(await readFile(file, "utf8")) as {
     bin?: Record<string, string>;
     version?: string;
+    terramox?: { staticSchemas?: boolean };
   };
   const [command, bundle] = Object.entries(bin ?? {}).find(([name]) => name.startsWith("terraform-provider-")) ?? [];
   if (command === undefined || !bundle?.endsWith(".cjs") || version === undefined) {
@@ -43,5 +46,6 @@ export async function readProject(options: ProjectOptions): Promise<Project> {
     type: command.slice("terraform-provider-".length),
     version,
     bundle: resolve(directory, bundle),
+    staticSchemas: terramox?.staticSchemas === true,
   };
 }
