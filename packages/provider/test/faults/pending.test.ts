@@ -37,6 +37,18 @@ test("a volume that has not reached its slot moves with the restart that is allo
   expect(stored().config.sata0).toMatch(/^data:/);
 });
 
+test.each(["the provider", "someone else"])(
+  "a disk grown by hand under a pending line settles when %s restarts the VM",
+  async (who) => {
+    const { vm, sim, stored } = await withVm({ disk: { scsi0: disk(1) } });
+    await vm.apply({ disk: { scsi0: disk(1, { cache: "none" }) } });
+    await sim.api("PUT", "/nodes/pve/qemu/100/resize", { disk: "scsi0", size: "2G" });
+    if (who === "someone else") await sim.api("POST", "/nodes/pve/qemu/100/status/stop", {});
+    await vm.apply({ disk: { scsi0: disk(2, { cache: "none" }) }, power_state: "stopped" });
+    expect(stored().config.scsi0).toMatch(/size=2G/);
+  },
+);
+
 test("the TPM's state moves only with a restart, and the plan says so", async () => {
   const { vm, stored, identity } = await withVm({ tpm_state: { datastore_id: "local" } });
   const [before, move] = [identity("tpmstate0"), { tpm_state: { datastore_id: "data" } }];
@@ -53,7 +65,7 @@ describe("the cloud-init drive", () => {
     await vm.apply({ initialization: null });
     await vm.apply({ initialization: cloudInit });
     expect(stored().config.sata3).toContain(config.sata3);
-    expect([stored().pending, stored().pid]).toEqual([{}, pid]);
+    expect([stored().pending.sata3, stored().pid]).toEqual([undefined, pid]);
   });
 
   test("changes its slot only with a restart, and the plan says so", async () => {

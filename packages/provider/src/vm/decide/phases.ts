@@ -10,6 +10,7 @@ import { removals } from "./removals.js";
 import { revival } from "./revival.js";
 import { template } from "./template.js";
 import { migration, pool } from "./placement.js";
+import { staleSizes } from "./sizes.js";
 import type { Phase, Progress, Step } from "./step.js";
 import { volumes } from "./volumes.js";
 
@@ -30,6 +31,7 @@ export const PHASES: readonly Phase[] = [
   bootOrder,
   restart,
   volumes,
+  staleSizes,
   cloudInit,
   template,
   powerOn,
