@@ -1,0 +1,7 @@
+list "proxmox_vm" "web" {
+  provider = proxmox
+
+  config {
+    tags = ["web"]
+  }
+}
