@@ -11,6 +11,9 @@ import { readAnswer } from "./read-answer.js";
 // Proxmox closes an idle connection after 5 s.
 const KEEP_IDLE_MS = 4000;
 
+// Without a reason, each abort would build an error with a stack trace, which nobody reads.
+const ENDED = new Error("The exchange has ended.");
+
 /** An agent passes a request's options on to `createConnection`, except for `signal`. */
 interface Options extends RequestOptions {
   readonly ended: AbortSignal;
@@ -93,7 +96,7 @@ async function exchange(request: HttpRequest, agent: Agent, options: TransportOp
   }));
 
   clearTimeout(idle);
-  ended.abort();
+  ended.abort(ENDED);
   if (result.kind !== "answer" || !isWritten) outgoing?.destroy();
   return result;
 }
