@@ -97,6 +97,14 @@ describe("a plan that does not know", () => {
     expect(warnings).toEqual([expect.stringMatching(/Data of VM 100 may be deleted/)]);
   });
 
+  test("delete does not refuse what a deletion allows", async () => {
+    const { world } = await withVm({ disk: { scsi0: disk(1) }, power_state: "stopped" });
+    const copy = manage(world, { clone: { source_vm_id: 100 }, power_state: "stopped" }, "proxmox_cloned_vm");
+    await copy.apply();
+    const scsi1 = { existing_volume: world.sim.volumes.of(101, "scsi0").volid };
+    expect((await copy.plan({ disk: { scsi1 }, delete: knownAfterApply(["scsi0"]) })).action).toBe("update");
+  });
+
   test.each([
     { reboot_after_update: knownAfterApply(true), tpm_state: { datastore_id: "data" } },
     { power_state: knownAfterApply("stopped"), tpm_state: { datastore_id: "data" } },

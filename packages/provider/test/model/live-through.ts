@@ -68,7 +68,7 @@ async function live(sim: Simulator, history: History, tally: Tally, story: strin
     assert.notEqual(result.action, "replace");
     if (result.action !== "no-op") tally.applies++;
 
-    for (const slot of slotsToFree(result, config)) if (!isNew) doomed.add(before.owned.get(slot)?.identity);
+    if (!isNew) for (const identity of givenUp(result, config, before)) doomed.add(identity);
     const left = identities();
     const lost = volumes.filter((identity) => !left.includes(identity) && !doomed.has(identity));
     assert.deepEqual(lost, [], "Volumes were freed that no plan named");
@@ -102,9 +102,15 @@ function strays(sim: Simulator): string[] {
   return sim.volumes.all(ID).flatMap(({ volid }) => (volid.includes("-disk-") && !file.includes(volid) ? volid : []));
 }
 
-function slotsToFree({ warnings }: PlanResult, config: Configuration): readonly string[] {
-  if (warnings.some(({ summary }) => summary.endsWith("may be deleted"))) return config.deletions;
-  return warnings.flatMap(({ summary }) => /^The data on (\w+) of .* deleted$/.exec(summary)?.[1] ?? []);
+/** The data that a plan's warnings say will be deleted. They name a slot or a volume. */
+function givenUp({ warnings }: PlanResult, config: Configuration, vm: ServerView): string[] {
+  const names = warnings.flatMap(({ summary }) =>
+    summary.endsWith("may be deleted")
+      ? config.deletions
+      : (/^The data [oi]n (\S+) of .* deleted$/.exec(summary)?.[1] ?? []),
+  );
+  const byName = (name: string) => Object.values(vm.disks).find(({ volid }) => volid === name)?.data.id;
+  return names.map((name) => vm.owned.get(name)?.identity ?? byName(name));
 }
 
 /** The data that `existing_volume` names, by slot. */

@@ -1,9 +1,10 @@
 import assert from "node:assert/strict";
 import { isDeepStrictEqual } from "node:util";
+import { isUnknown } from "@terramox/attribute";
 import type { PlanResult } from "@terramox/framework/testing";
 import type { Configuration } from "./configuration.js";
 import { ALL_OPTIONS, DISKS, type Value } from "./options.js";
-import { DRIVE, keyOf, type ServerView } from "./server-view.js";
+import { DRIVE, keyOf, type Disk, type ServerView } from "./server-view.js";
 
 /** One apply, as the server saw it. */
 export interface Outcome {
@@ -57,6 +58,14 @@ export function checkConfig({ config, isClone, before, after, isNew }: Outcome):
     const isVolume = leaf.endsWith(".file") && /-disk-|cloudinit/.test(is ?? was ?? "") && key !== DRIVER_SLOT;
     if (UNJUDGED.test(leaf) || (isVolume && !wanted.has(leaf))) continue;
 
+    // A device whose removal is still pending comes back as it was.
+    const former =
+      before?.pending[key] === null && (/^net/.test(key) || DRIVE.test(key)) ? before.config[key] : undefined;
+    if (former !== undefined && is !== undefined && !wanted.has(leaf) && (isClone || KEPT.test(leaf))) {
+      if (!former.includes(is)) faults.push(`${leaf} is ${is}, though the guest has ${former}`);
+      continue;
+    }
+
     const isGone = config.deletions.includes(key) || (!isClone && /^net/.test(key) && !config.names(key));
     const isRefilled = DRIVE.test(key) && before?.owned.has(key) !== after.owned.has(key);
     const isKept = (isClone || KEPT.test(leaf) || key === DRIVER_SLOT) && !isGone && !isRefilled;
@@ -71,6 +80,14 @@ export function checkConfig({ config, isClone, before, after, isNew }: Outcome):
   assert.ok(faults.length === 0, `The server differs from the configuration: ${faults.join("; ")}`);
 }
 
+function describes(config: Configuration, path: string, { storage, format, gibibytes }: Disk): boolean {
+  const has = { datastore_id: storage, format, size: gibibytes, import_from: undefined };
+  return (
+    path.startsWith("disk") &&
+    Object.entries(has).every(([name, value]) => (config.get(`${path}.${name}`) ?? value) === value)
+  );
+}
+
 /** Each slot has the data that it had, where and as large as the configuration says. */
 export function checkVolumes(
   { config, isClone, before, after, isNew }: Outcome,
@@ -83,10 +100,15 @@ export function checkVolumes(
     assert.equal(is !== undefined, config.holds(path) || isInherited, `Whether ${slot} has a disk`);
     if (is === undefined) continue;
 
+    const former = attached.has(slot) ? undefined : before?.lingering.get(slot);
+    if (former !== undefined && describes(config, path, former))
+      assert.equal(is.identity, former.identity, `${slot} came back with other data`);
+
     const old = attached.has(slot) ? undefined : was;
     if (!isNew && (attached.has(slot) || was)) {
       assert.equal(is.identity, attached.get(slot) ?? was.identity, `${slot} has other data`);
-    } else assert.equal(is.isEmpty, !was && !config.has(`${path}.import_from`), `Whether ${slot} began empty`);
+    } else if (is.identity !== former?.identity)
+      assert.equal(is.isEmpty, !was && !config.has(`${path}.import_from`), `Whether ${slot} began empty`);
     // A volume that waits for a restart to reach its slot can be neither moved nor grown.
     if (!after.config[slot]?.includes(is.volid)) continue;
     assert.equal(is.storage, config.get(`${path}.datastore_id`) ?? old?.storage ?? is.storage, `Storage of ${slot}`);
@@ -115,8 +137,8 @@ export function checkNextPlan({ action, prior, planned }: PlanResult, last: Plan
   if (action === "no-op") return;
   const changed = Object.keys(prior).filter((name) => !isDeepStrictEqual(planned[name], prior[name]));
   const isWaiting = last.warnings.some(({ summary }) => summary.endsWith("is not finished"));
-  const isOfVolumes = changed.every((name) =>
-    /^(disk|efi_disk|tpm_state|initialization|pending_changes|unused_disks)$/.test(name),
+  const isOfVolumes = changed.every(
+    (name) => isUnknown(planned[name]) || /^(disk|efi_disk|tpm_state|initialization)$/.test(name),
   );
   assert.ok(isWaiting && isOfVolumes && !config.get("reboot_after_update"), `The next plan changes ${changed.join()}`);
 }

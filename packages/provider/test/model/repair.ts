@@ -48,7 +48,12 @@ export function repair(config: Configuration, vm: ServerView | undefined, isClon
     else config.delete("boot_order");
   }
   if (vm === undefined || isNew) return;
-  if (!canLeave(vm)) config.set("node_name", vm.node);
+  const attaches = DISKS.some((slot) => {
+    const volid = config.get(`disk.${slot}.existing_volume`);
+    return volid !== undefined && volid !== vm.owned.get(slot)?.volid;
+  });
+  // A migration may rename the volume that is to be attached.
+  if (attaches || !canLeave(vm)) config.set("node_name", vm.node);
   if (vm.status === "running" && needsRestart(config, vm)) config.set("reboot_after_update", true);
 }
 

@@ -19,6 +19,8 @@ export interface ServerView extends StoredVm {
   readonly leaves: Leaves;
   /** The VM's own data volumes, by slot. */
   readonly owned: ReadonlyMap<string, Disk>;
+  /** Those that the guest still has, though their removal is pending. */
+  readonly lingering: ReadonlyMap<string, Disk>;
   readonly unused: readonly string[];
   readonly cloudInit: { readonly slot: string; readonly storage: string } | undefined;
 }
@@ -47,19 +49,24 @@ export function viewOf(sim: Simulator, id: number): ServerView {
   const vm = sim.vms.get(id);
   const lines = Object.entries({ ...vm.config, ...vm.pending }).filter(([, text]) => text !== null);
   const leaves = new Map(lines.flatMap(([key, text]) => leavesOf(key, text)));
+  const diskOf = (volid: string): Disk => {
+    const volume = sim.volumes.get(volid, vm.node);
+    if (volume === undefined) throw new Error(`The config names ${volid}, which does not exist.`);
+    const { format, size, identity, origins } = volume;
+    const [storage] = volid.split(":");
+    return { volid, storage, format, gibibytes: size / 2 ** 30, identity, isEmpty: origins.length === 0 };
+  };
+  const isOwn = (volid: string) => volid.includes(`-${id}-disk-`);
+  const leaving = Object.entries(vm.disks).filter(([slot, { volid }]) => vm.pending[slot] === null && isOwn(volid));
+  const lingering = new Map(leaving.map(([slot, { volid }]) => [slot, diskOf(volid)]));
   const owned = new Map<string, Disk>();
   let cloudInit: ServerView["cloudInit"];
   for (const [slot] of lines.filter(([key]) => DRIVE.test(key))) {
     const volid = leaves.get(`${slot}.file`) ?? "";
     const [storage] = volid.split(":");
     if (volid.includes("cloudinit")) cloudInit = { slot, storage };
-    else if (volid.includes(`-${id}-disk-`)) {
-      const volume = sim.volumes.get(volid, vm.node);
-      if (volume === undefined) throw new Error(`${slot} names ${volid}, which does not exist.`);
-      const { format, size, identity, origins } = volume;
-      owned.set(slot, { volid, storage, format, gibibytes: size / 2 ** 30, identity, isEmpty: origins.length === 0 });
-    }
+    else if (isOwn(volid)) owned.set(slot, diskOf(volid));
   }
   const unused = lines.filter(([key]) => key.startsWith("unused")).map(([, volid]) => volid);
-  return { ...vm, keys: lines.map(([key]) => key), leaves, owned, unused, cloudInit };
+  return { ...vm, keys: lines.map(([key]) => key), leaves, owned, lingering, unused, cloudInit };
 }

@@ -39,7 +39,10 @@ export function preview(asked: Change, start: LiveVm, arrears: Partial<Arrears>,
     const detail = `Proxmox will probably keep the change to ${waiting.join(", ")} pending until the VM restarts. Set reboot_after_update = true in this same change to have the provider restart it.`;
     found.warning(`${change.subject} will need a restart`, detail);
   }
-  for (const { severity, summary, detail, path } of distinct(found)) diagnostics[severity](summary, detail, path);
+  // What stands in the way may be among the deletions. The plan is made again once they are known.
+  const isFinal = isWhollyKnown(change.plan.delete ?? null);
+  for (const { severity, summary, detail, path } of distinct(found))
+    if (isFinal || severity === "warning") diagnostics[severity](summary, detail, path);
 }
 
 /** A permission that is not known yet counts as given: the plan must not refuse its use, and must warn of it. */

@@ -83,6 +83,9 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
       apply.diagnostics.warning(`The last step for VM ${vm.id}, its protection, was not confirmed`, detail);
       return resolveUnknowns<VmState>(plan, left);
     }
+    // The detachment may have happened unseen, so it is left to the next refresh to tell which are still doomed.
+    if (planned.delete_removed_disks === true && progress.doomed.size > 0)
+      privateState.set("doomed", [...progress.doomed]);
     apply.save(left);
     throw error;
   } finally {
@@ -106,12 +109,16 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
 
 /** A restart that a failure has cut in two must not leave the VM off. */
 async function bringBack({ diagnostics }: Operation, runner: Runner): Promise<void> {
+  const { debts } = runner.progress;
+  const others = [...debts].filter((debt) => debt !== "start");
   await runner.run([powerOn]).catch(() => {
     diagnostics.warning(
       `VM ${runner.vm.id} may be stopped`,
       "It was shut down for a restart. The next apply starts it.",
     );
   });
+  // If it was the shutdown that failed, the VM runs and is still owed the rest.
+  for (const debt of others) debts.add(debt);
 }
 
 async function lastLook(operation: Operation, vm: LiveVm): Promise<LiveVm | undefined> {
