@@ -30,6 +30,17 @@ test("a pending boot order survives the removal of a device that only the one in
   expect(stored().pending.boot).toBe("order=scsi1");
 });
 
+test("a boot order that names a device which is gone does not stop a disk's return or a change of medium", async () => {
+  const initial = { disk: { scsi0: disk(1) }, cdrom: { ide0: { file_id: "none" } } };
+  const { vm, sim, stored } = await withVm(initial);
+  sim.vms.edit(100, { boot: "order=scsi0;net0" });
+  await vm.apply({ disk: null });
+  await vm.apply(initial);
+  sim.vms.edit(100, { boot: "order=scsi0;net0" });
+  await vm.apply({ cdrom: { ide0: { file_id: "local:iso/blank.iso" } } });
+  expect(stored().pending.boot).toBe("order=scsi0");
+});
+
 test("a volume that has not reached its slot moves with the restart that is allowed", async () => {
   const { vm, stored } = await withVm();
   await vm.apply({ disk: { sata0: disk(1) } });
@@ -95,6 +106,12 @@ describe("a plan that does not know", () => {
     const { vm } = await withVm({ disk: { scsi0: disk(1) }, delete_removed_disks: true });
     const { warnings } = await vm.plan({ disk: knownAfterApply({}) });
     expect(warnings).toEqual([expect.stringMatching(/Data of VM 100 may be deleted/)]);
+  });
+
+  test("the node does not refuse a change of slot", async () => {
+    const { vm, sim } = await withVm({ disk: { scsi0: disk(1) }, power_state: "stopped" });
+    const scsi1 = { existing_volume: sim.volumes.of(100, "scsi0").volid };
+    expect((await vm.plan({ disk: { scsi1 }, node_name: knownAfterApply("pve") })).action).toBe("update");
   });
 
   test("delete does not refuse what a deletion allows", async () => {

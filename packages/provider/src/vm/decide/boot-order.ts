@@ -30,7 +30,8 @@ export function bootOrder(situation: Situation): Step[] {
 
 /** Proxmox makes a CD-ROM bootable whenever its medium changes. An order that is left as found gets that undone. */
 function withoutNewMedia({ vm, progress }: Situation): Step[] {
-  const order = bootDevices(vm.config);
+  // Proxmox can leave a removed device in the order, and then refuses an order that names it.
+  const order = bootDevices(vm.config).filter((slot) => slot in vm.config);
   const former = order.filter((slot) => !progress.unbootable.has(slot));
   return former.length === order.length || former.length === 0
     ? []

@@ -1,4 +1,4 @@
-import { isWhollyKnown, type Path } from "@terramox/attribute";
+import { isDefined, isWhollyKnown, type Path } from "@terramox/attribute";
 import type { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { applied, drivesOf } from "../model/live.js";
@@ -42,7 +42,12 @@ function checkVolumes(
     if (twin !== undefined && state !== null) {
       const detail = `${file} is in ${twin} as well, and a guest that writes to both would spoil it. To change its slot, remove ${twin}.`;
       diagnostics.error(`${slot} of ${subject} would be a second copy of ${twin}`, detail, origins.get(slot));
-    } else if (ownerId === vm.id && state !== null && plan.current_node !== state.current_node) {
+    } else if (
+      ownerId === vm.id &&
+      state !== null &&
+      isDefined(plan.current_node) &&
+      plan.current_node !== state.current_node
+    ) {
       const detail = `A migration may rename ${file}. Attach it in one apply, and change node_name in the next.`;
       diagnostics.error(`${slot} of ${subject} cannot be attached during a migration`, detail, origins.get(slot));
     }

@@ -41,7 +41,11 @@ export function revival(situation: Situation): Step[] {
     (slot) => body.values.has(slot) || bootDevices(vm.config).includes(slot),
   );
   if (order.some((slot) => body.values.has(slot))) {
-    body.set("boot", `order=${[...new Set([...order, ...bootDevices(vm.config)])].join(";")}`);
+    // Proxmox can leave a removed device in the order, and then refuses an order that names it.
+    const slots = new Set(
+      [...order, ...bootDevices(vm.config)].filter((slot) => slot in vm.config || body.values.has(slot)),
+    );
+    body.set("boot", `order=${[...slots].join(";")}`);
   }
   return write("revive", body, origins);
 }
