@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { request as httpRequest, type Agent, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
 import { getProxyForUrl } from "proxy-from-env";
+import { isUrl } from "../names.js";
 
 export interface WebOptions {
   /** Whether to check the server's certificate. */
@@ -30,27 +31,47 @@ export async function fetchUrl(method: "GET" | "HEAD", address: string, options:
 }
 
 async function send(method: string, url: URL, { verify, signal }: WebOptions): Promise<IncomingMessage> {
-  const headers = { "User-Agent": "terraform-provider-proxmox", "Accept-Encoding": "identity" };
+  const proxy = proxyFor(url);
+  // A request has no socket until its proxy answers, and notices neither its signal nor its timeout before then.
+  const tunnel = new AbortController();
   const settings = {
     method,
-    headers,
+    headers: { "User-Agent": "terraform-provider-proxmox", "Accept-Encoding": "identity" },
     signal,
     timeout: IDLE_MS,
     rejectUnauthorized: verify,
-    agent: await agentFor(url),
+    agent: proxy ? await agentFor(url, proxy, tunnel.signal) : false,
   };
   const request = (url.protocol === "https:" ? httpsRequest : httpRequest)(url, settings);
   request.on("timeout", () => request.destroy(new Error(`the server was silent for ${IDLE_MS / 1000} s`)));
   // Once there is an answer, its stream reports the errors.
   request.on("error", () => {}).end();
-  const [response] = (await once(request, "response")) as [IncomingMessage];
-  return response;
+  const timer = proxy && setTimeout(() => tunnel.abort(), IDLE_MS);
+  try {
+    const [response] = (await once(request, "response", { signal })) as [IncomingMessage];
+    return response;
+  } catch (cause) {
+    if (!tunnel.signal.aborted) throw cause;
+    throw new Error(`no answer came through the proxy ${proxy?.host} within ${IDLE_MS / 1000} s`, { cause });
+  } finally {
+    clearTimeout(timer);
+    if (signal.aborted) tunnel.abort();
+  }
 }
 
-async function agentFor(url: URL): Promise<Agent | false> {
+function proxyFor(url: URL): URL | undefined {
   const isLoopback = /^(localhost|127\.[\d.]+|\[::1\])$/.test(url.hostname);
-  const proxy = isLoopback ? "" : getProxyForUrl(url.href);
-  if (proxy === "") return false;
-  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy);
-  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy);
+  const found = isLoopback ? "" : getProxyForUrl(url.href);
+  if (found === "") return undefined;
+  // The library gives a bare host:port the scheme of the target. Terraform and the API client take it as http.
+  const proxy = Object.values(process.env).includes(found) ? found : found.replace(/^https:/, "http:");
+  if (isUrl(proxy) && URL.canParse(proxy)) return new URL(proxy);
+  throw new Error(
+    `the proxy in ${url.protocol.slice(0, -1).toUpperCase()}_PROXY or ALL_PROXY must be an http or https URL`,
+  );
+}
+
+async function agentFor(url: URL, proxy: URL, signal: AbortSignal): Promise<Agent> {
+  if (url.protocol === "https:") return new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { signal });
+  return new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { signal });
 }
