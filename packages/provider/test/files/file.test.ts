@@ -92,6 +92,8 @@ test.each([
     "file_name",
     /must end in \.qcow2/,
   ],
+  ["a tar archive as a raw image", "a.raw", `${"disk.raw".padEnd(257, "\0")}ustar`, {}, "source", /is a tar archive/],
+  ["a zip archive as a raw image", "a.raw", "PK\x03\x04....", {}, "source", /is a zip archive/],
   ["an empty file", "a.raw", "", {}, "source", /is empty/],
   [
     "a missing file",

@@ -23,9 +23,9 @@ export async function* read({ handle, size }: OpenFile): AsyncGenerator<Buffer, 
   }
 }
 
-export async function startsWith(file: OpenFile, magic: string): Promise<boolean> {
-  const { value } = await read({ ...file, size: magic.length }).next();
-  return value?.toString("latin1") === magic;
+export async function startsWith(file: OpenFile, magic: string, offset = 0): Promise<boolean> {
+  const { value } = await read({ ...file, size: offset + magic.length }).next();
+  return value?.toString("latin1", offset) === magic;
 }
 
 /**

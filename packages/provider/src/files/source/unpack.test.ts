@@ -83,3 +83,10 @@ test("a checksum is that of the packed bytes, in either case", async () => {
   const wrong = { checksum: { algorithm: "sha256", value: sha256(contents) } };
   await expect(staged("a.xz", archives.xz, wrong)).rejects.toMatchObject({ attribute: "checksum" });
 });
+
+test("an xz archive that the decoder cannot take is explained in words", async () => {
+  const withSha256 =
+    "/Td6WFoAAArh+wyhAgAhARYAAAB0L+WjAQADZGlzawAQRN7HIG6NfJ+7Suj3ZmaEBtJWf8f8GhYKnUcA/Pj46QABNATFgsGcGJtLmgEAAAAAClla";
+  await expect(staged("a.xz", Buffer.from(withSha256, "base64"))).rejects.toThrow(/--check=sha256\. Unpack it/);
+  await expect(staged("a.xz", archives.xz.subarray(0, 50))).rejects.toThrow(/the decoder rejects its data\.$/);
+});

@@ -32,7 +32,13 @@ async function* gunzip(file: OpenFile): AsyncIterable<Uint8Array> {
   yield* pipeline(Readable.from(read(file), { objectMode: false }), createGunzip({ chunkSize: CHUNK_BYTES }), () => {});
 }
 
+// The magic, and the stream flags of an archive whose check is SHA-256. The decoder has only CRC32 and CRC64.
+const XZ_WITH_SHA256 = "\xfd7zXZ\0\0\x0a";
+
 async function* unxz(file: OpenFile): AsyncIterable<Uint8Array> {
+  if (await startsWith(file, XZ_WITH_SHA256)) {
+    throw new Error("it was packed with --check=sha256. Unpack it with xz, and give the result as the source");
+  }
   const { XzReadableStream } = (await import("xz-decompress")).default;
   const chunks = read(file);
   async function pull(controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> {
@@ -40,7 +46,11 @@ async function* unxz(file: OpenFile): AsyncIterable<Uint8Array> {
     if (value) controller.enqueue(value);
     else controller.close();
   }
-  yield* new XzReadableStream(new ReadableStream({ pull }));
+  try {
+    yield* new XzReadableStream(new ReadableStream({ pull }));
+  } catch (cause) {
+    throw new Error("the decoder rejects its data", { cause });
+  }
 }
 
 async function* unzstd(file: OpenFile): AsyncIterable<Uint8Array> {
