@@ -34,6 +34,14 @@ export const cloudInitIso = provider.resource({
   schema,
   validators: [validators.atLeastOneOf("user_data", "meta_data", "network_config", "vendor_data")],
 
+  validate({ config, diagnostics }) {
+    for (const name of ["user_data", "vendor_data"] as const) {
+      const text = config[name];
+      const problem = typeof text === "string" && whyIgnored(text);
+      if (problem) diagnostics.warning(`cloud-init will ignore ${name}`, problem, [name]);
+    }
+  },
+
   async create({ plan, data, save, signal }) {
     const { image, hash } = (await import("./iso/seed.js")).buildSeed(plan);
     // Two resources may have equal contents, and so may the old and the new object of a replacement. Under one name,
@@ -64,6 +72,13 @@ export const cloudInitIso = provider.resource({
     await reporting(`Unable to delete ${prior.id}`, signal, () => fileOf(data, prior).delete(() => true, signal));
   },
 });
+
+/** Only what is surely a slip: other readers of the medium, such as Talos, want no header at all. */
+function whyIgnored(text: string): string | undefined {
+  if (/^\s*(---|```\w*)\s+#cloud-config\s/.test(text)) return '"#cloud-config" must be its first line.';
+  if (!text.startsWith("H4sI")) return undefined;
+  return "It is gzip in base64. Give the text itself: in a cloudinit_config, set gzip and base64_encode to false.";
+}
 
 function fileOf(
   connection: Connection,

@@ -52,3 +52,11 @@ test("one without contents, or on a storage without ISOs, is refused", async () 
   expect((await errorOf(iso.plan({ node_name: "pve", datastore_id: "local" }))).detail).toMatch(/user_data/);
   expect((await errorOf(iso.apply({ ...config, datastore_id: "data" }))).detail).toMatch(/does not allow "iso"/);
 });
+
+test("user data that cloud-init would ignore gets a warning, which does not quote it", async () => {
+  const iso = (await startCluster()).core.resource("proxmox_cloud_init_iso");
+  const warningsOf = async (user_data: string) => JSON.stringify((await iso.plan({ ...config, user_data })).warnings);
+  expect(await warningsOf(`---\n${seed.user_data}`)).toMatch(/^(?!.*hush).*must be its first line/);
+  expect(await warningsOf("H4sIAAAAAAAA")).toMatch(/gzip in base64/);
+  for (const fine of [seed.user_data, "---\nversion: v1alpha1\n"]) expect(await warningsOf(fine)).toBe("[]");
+});

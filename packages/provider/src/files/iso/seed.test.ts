@@ -46,3 +46,8 @@ test("equal contents give equal images, and others another hash", () => {
   expect(buildSeed({ ...full }).image.equals(buildSeed(full).image)).toBe(true);
   expect(buildSeed({ ...nothing, user_data: "a" }).hash).not.toBe(buildSeed({ ...nothing, vendor_data: "a" }).hash);
 });
+
+test("a byte order mark is left out", () => {
+  const imageOf = (user_data: string) => buildSeed({ ...full, user_data }).image;
+  expect(imageOf(`\uFEFF${full.user_data}`).equals(imageOf(full.user_data))).toBe(true);
+});

@@ -20,8 +20,9 @@ export function buildSeed(seed: Seed): { image: Buffer; hash: string } {
     "network-config": seed.network_config,
     "vendor-data": seed.vendor_data,
   };
+  // Terraform's file() keeps a byte order mark, behind which cloud-init does not see "#cloud-config" or "#!".
   const files = Object.entries(texts).flatMap(([name, text]) =>
-    text === null ? [] : [[name, Buffer.from(text)] as const],
+    text === null ? [] : [[name, Buffer.from(text.replace(/^\uFEFF/, ""))] as const],
   );
   return { image: buildIso("cidata", Object.fromEntries(files)), hash };
 }
