@@ -10,6 +10,11 @@ const credentials = { apiToken: TOKEN };
 describe("trust", () => {
   test.each([
     ["a CA", { ca: certificate.cert }],
+    ["an indented CA", { ca: certificate.cert.replace(/^/gm, "    ") }],
+    ["a CA on one line", { ca: certificate.cert.replace(/\r?\n/g, " ") }],
+    ["a CA with written line ends", { ca: certificate.cert.replace(/\r?\n/g, "\\n") }],
+    ["a CA with CR line ends", { ca: certificate.cert.replace(/\r?\n/g, "\r") }],
+    ["a CA in a bundle with notes", { ca: `\uFEFF# Old\n${other.cert}# New\n${certificate.cert}` }],
     ["a fingerprint", { fingerprint: certificate.fingerprint }],
     [
       "a fingerprint in lower case without colons",

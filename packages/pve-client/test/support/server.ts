@@ -12,7 +12,7 @@ export const TOKEN = `ci@pve!tests=${SECRET}`;
 export const UPID = "UPID:pve2:00001B94:00037C42:6B2E3325:qmstart:100:ci@pve!tests:";
 
 export async function createCertificate(altNames: { type: 2 | 7; value?: string; ip?: string }[]) {
-  const { cert, private: key } = await generate([{ name: "commonName", value: "test" }], {
+  const { cert, private: key } = await generate([{ name: "commonName", value: altNames[0]?.value ?? "test" }], {
     keyType: "ec",
     algorithm: "sha256",
     extensions: [{ name: "subjectAltName", altNames }],
