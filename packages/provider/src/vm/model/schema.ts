@@ -1,3 +1,4 @@
+/* eslint-disable @typescript-eslint/explicit-module-boundary-types -- The types of state and plan are inferred from these. */
 import * as a from "@terramox/attribute";
 import { keySpec } from "@terramox/pve-client/config";
 import { blockSchemas } from "./blocks.js";

@@ -12,6 +12,7 @@ export interface Observation {
 }
 
 /** The part of the state that comes from Proxmox. */
+// eslint-disable-next-line @typescript-eslint/explicit-module-boundary-types -- Inferred from the blocks.
 export function observedState({ vm, pool, addresses }: Observation, prior: VmState | null, ownership: Ownership) {
   const config = withTrueSizes(vm);
   return {
