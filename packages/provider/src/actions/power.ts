@@ -38,7 +38,7 @@ export const power = provider.action({
   validate({ config: { operation, force, wait_for }, diagnostics }) {
     if (isDefined(wait_for) && (operation === "shutdown" || operation === "stop"))
       diagnostics.error("Invalid value", `After a ${operation} there is no guest to wait for.`, ["wait_for"]);
-    if (isDefined(force) && (operation === "start" || operation === "stop"))
+    if (force === true && (operation === "start" || operation === "stop"))
       diagnostics.error("Invalid value", "force counts only for a shutdown or a reboot.", ["force"]);
   },
 
@@ -67,6 +67,11 @@ function switchOn(target: Target): Promise<void> {
     if (!vm.isRunning) {
       target.progress(`Starting VM ${vm.id} on ${vm.node}`);
       target.note(await start(target.operation, vm));
+    } else {
+      const { client, signal } = target.operation;
+      if ((await client.vm(vm.node, vm.id).status({ signal })).qmpStatus === "paused") {
+        throw new ProviderError(`VM ${vm.id} is paused`, { detail: "It was left as it is. Resume it in Proxmox." });
+      }
     }
     target.progress(`VM ${vm.id} is running`);
   });

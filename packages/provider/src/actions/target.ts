@@ -3,7 +3,7 @@ import type { ConfiguredContext } from "@terramox/framework";
 import { isPveError, type TaskResult } from "@terramox/pve-client";
 import type { Connection } from "../connection/index.js";
 import { findExisting } from "../vm/adopt/import.js";
-import { find, lockedBy, settle, withStatus } from "../vm/cluster/locate.js";
+import { find, hibernated, lockedBy, settle, withStatus } from "../vm/cluster/locate.js";
 import { failure, toOperation, type Operation } from "../vm/cluster/operation.js";
 import { Patience } from "../vm/cluster/patience.js";
 import type { LiveVm, Reading } from "../vm/model/live.js";
@@ -50,6 +50,7 @@ export class Target {
       try {
         return await step(vm);
       } catch (error) {
+        if (vm.config.lock === "suspended" && isPveError(error, "vm_locked")) throw hibernated(vm);
         await retry.after(error);
         if (isPveError(error, "outcome_unknown")) await settle(this.operation, vm.node, vm.id);
       }

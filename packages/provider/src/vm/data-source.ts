@@ -1,6 +1,6 @@
 import { number, string, validators } from "@terramox/attribute";
-import { ProviderError } from "@terramox/framework";
-import { provider } from "../connection/index.js";
+import { ProviderError, type DataSource } from "@terramox/framework";
+import { provider, type Connection } from "../connection/index.js";
 import { onlyOne, vmsNamed } from "./cluster/by-name.js";
 import { failure, toOperation } from "./cluster/operation.js";
 import { blockDataSchemas } from "./model/blocks.js";
@@ -8,7 +8,7 @@ import { observedAttributes, vmIdValidators } from "./model/schema.js";
 import { observedState } from "./model/state.js";
 import { lookUp, observe } from "./workflows/read.js";
 
-export const vmDataSource = () =>
+export const vmDataSource = (): DataSource<Connection> =>
   provider.dataSource({
     description: "One virtual machine or template, with every block that `proxmox_vm` has.",
     schema: {

@@ -1,8 +1,9 @@
-import { provider } from "../connection/index.js";
-import { cloneAttributes, vmAttributes } from "./model/schema.js";
+import type { Resource } from "@terramox/framework";
+import { provider, type Connection } from "../connection/index.js";
+import { cloneAttributes, vmAttributes, type VmAttributes } from "./model/schema.js";
 import { defineVm } from "./resource.js";
 
-export const vmResource = () =>
+export const vmResource = (): Resource<Connection, VmAttributes> =>
   provider.resource(
     defineVm(
       "full",
@@ -11,7 +12,7 @@ export const vmResource = () =>
     ),
   );
 
-export const clonedVmResource = () =>
+export const clonedVmResource = (): Resource<Connection, VmAttributes> =>
   provider.resource(
     defineVm(
       "opt-in",

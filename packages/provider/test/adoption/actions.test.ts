@@ -146,3 +146,11 @@ describe.each([
     expect(sim.tasks.all(taskType).filter(({ exitStatus }) => exitStatus === "OK")).toHaveLength(1);
   });
 });
+
+test("a hibernated VM is refused at once, and a paused one is not called running", async () => {
+  const { sim, failure } = await withVm();
+  await sim.api("POST", "/nodes/pve2/qemu/104/status/suspend");
+  expect(await failure("power", { operation: "start", force: false })).toContain("VM 104 is paused");
+  sim.locks.hold(104, "suspended");
+  expect(await failure("snapshot", {})).toContain("VM 104 is hibernated");
+});

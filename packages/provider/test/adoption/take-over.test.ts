@@ -22,6 +22,10 @@ describe.each(["proxmox_vm", "proxmox_cloned_vm"])("%s takes over", (to) => {
     ["proxmox_virtual_environment_cloned_vm", bpgClone()],
     ["proxmox_cloned_vm", bpgClone()],
     ["proxmox_vm_qemu", telmate()],
+    [CLASSIC, { id: "104", node_name: "pve2" }],
+    [CLASSIC, { vm_id: 104, node_name: "pve2" }],
+    ["proxmox_vm", { id: 104, node_name: "pve2" }],
+    ["proxmox_vm_qemu", { id: "104", vmid: 104, target_node: "pve2" }],
   ])("a moved %s, with no change", async (typeName, state) => {
     const { vm, writes } = await moved(typeName, state, { to });
     expect(vm.identity).toEqual({ id: 104 });

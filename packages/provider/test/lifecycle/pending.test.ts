@@ -57,6 +57,32 @@ describe("a removal that is still pending", () => {
     expect(identity("scsi1")).toBe(volume);
   });
 
+  test("is taken back under the configured boot order, and the plan says only that the volume is back", async () => {
+    const both = { sata0: disk(1), sata1: disk(1) };
+    const { vm, stored } = await withVm({ disk: both, boot_order: ["sata0", "sata1"], delete_removed_disks: true });
+    await vm.apply({ disk: { sata1: disk(1) }, boot_order: ["sata1"] });
+    const { warnings } = await vm.apply({ disk: both, power_state: "stopped" });
+    expect([warnings, stored().config.boot]).toEqual([
+      [expect.stringContaining("sata0 of VM 100 gets its old volume back")],
+      "order=sata1",
+    ]);
+  });
+
+  test("is taken back from a CD-ROM that was to have the slot", async () => {
+    const { vm, stored } = await withVm({ disk: { ide0: disk(1) } });
+    const before = stored().config;
+    await vm.apply({ disk: null, cdrom: { ide0: { file_id: "none" } } });
+    await vm.apply({ disk: { ide0: disk(1) }, cdrom: null, power_state: "stopped" });
+    expect(stored().config).toEqual(before);
+  });
+
+  test("gets a warning while the new size is not known", async () => {
+    const { vm } = await withVm({ disk: { sata0: disk(1) } });
+    await vm.apply({ disk: null });
+    const { warnings } = await vm.plan({ disk: { sata0: { datastore_id: "local", size: knownAfterApply("2") } } });
+    expect(warnings).toContainEqual(expect.stringContaining("may get a new, empty volume"));
+  });
+
   test("counts as an unused disk when the VM is destroyed", async () => {
     const { vm, sim } = await withVm({ disk: { sata1: disk(1) } });
     const volume = vm.state.disk.sata1.volume_id;
@@ -84,6 +110,29 @@ describe("freeing", () => {
       warnings: [expect.stringContaining("will be deleted")],
     });
     expect(sim.volumes.all(100)).toEqual([]);
+  });
+
+  test("a volume that a new one displaces is not also said to be kept", async () => {
+    const { vm, sim } = await removedWhileRunning();
+    const { warnings } = await vm.apply({ disk: { sata0: disk(2) }, reboot_after_update: true });
+    expect(warnings.join()).toContain("will be deleted");
+    expect(warnings.join()).not.toContain("is kept");
+    expect(sim.volumes.all(100)).toMatchObject([{ size: 2 * GIB }]);
+  });
+
+  test("under protection the volume is kept, and the plan becomes empty", async () => {
+    const { vm, sim, edit } = await removedWhileRunning();
+    await sim.api("POST", "/nodes/pve/qemu/100/status/stop");
+    await edit({ protection: 1 });
+    expect(await vm.apply()).toMatchObject({ writes: [], warnings: [] });
+    expect(sim.volumes.all(100)).toHaveLength(1);
+  });
+
+  test("a volume that another VM has attached is kept", async () => {
+    const { vm, sim } = await withVm({ power_state: "stopped", disk: { scsi0: disk(1) }, delete_removed_disks: true });
+    await sim.api("POST", "/nodes/pve/qemu", { vmid: 200, scsi0: vm.state.disk.scsi0.volume_id });
+    expect((await vm.apply({ disk: null })).warnings).toContainEqual(expect.stringMatching(/was not freed.*VM 200/));
+    expect(sim.volumes.all(100)).toHaveLength(1);
   });
 
   test("turning the flag off calls it off", async () => {

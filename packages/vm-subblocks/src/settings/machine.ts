@@ -81,5 +81,6 @@ export const machine = {
   ),
   tdf: setting(key.bool("tdf", "Makes up for lost timer ticks. Needs a restart.")),
   freeze: setting(key.bool("freeze", "Starts the VM with its CPU paused. Needs a restart.")),
-  reboot: setting(key.bool("reboot", "If false, the VM powers off when the guest reboots. Needs a restart.")),
+  // Not `reboot`: in other providers that is a request to restart the VM, and users copy it.
+  allow_reboot: setting(key.bool("reboot", "If false, the VM powers off when the guest reboots. Needs a restart.")),
 };

@@ -32,9 +32,9 @@ function writtenFlags(state: RawObject, defaults: Heritage["flags"]): Heritage["
 
 /** bpg/proxmox on the plugin SDK. */
 function bpgClassic(state: RawObject): Heritage | undefined {
-  if (typeof state.id !== "string" || !("vm_id" in state)) return undefined;
+  if (!("vm_id" in state || "node_name" in state)) return undefined;
   return {
-    id: state.id,
+    id: state.id ?? state.vm_id,
     node: textAt(state, "node_name"),
     isPartial: listAt(state, "clone").length > 0,
     uuid: textAt(state, "smbios", "uuid"),
@@ -54,7 +54,7 @@ function bpgClassic(state: RawObject): Heritage | undefined {
  */
 function bpgFramework(defaults: Heritage["flags"]) {
   return (state: RawObject): Heritage | undefined => {
-    if (typeof state.id !== "number" || !("node_name" in state && "cpu" in state)) return undefined;
+    if (!("node_name" in state)) return undefined;
     return {
       id: state.id,
       node: textAt(state, "node_name"),
@@ -71,8 +71,9 @@ function bpgFramework(defaults: Heritage["flags"]) {
 
 /** Telmate/proxmox, which has a list `disk` and a tree `disks`. */
 function telmate(state: RawObject): Heritage | undefined {
-  const [, node, id] = /^([^/]+)\/qemu\/(\d+)$/.exec(textAt(state, "id") ?? "") ?? [];
-  if (id === undefined) return undefined;
+  const text = textAt(state, "id") ?? "";
+  const [, node = textAt(state, "target_node"), id = state.vmid] = /^([^/]+)\/qemu\/(\d+)$/.exec(text) ?? [];
+  if (node === undefined || text.includes("/lxc/")) return undefined;
   const listed = listAt(state, "disk").map((disk) => ({
     slot: textAt(disk, "slot"),
     volume: textAt(disk, "disk_file"),

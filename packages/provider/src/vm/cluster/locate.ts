@@ -90,6 +90,12 @@ export function lockedBy({ id, config }: Reading): string {
   return `VM ${id} is locked (${config.lock}). The provider never breaks a lock. If no such task is running, "qm unlock ${id}" on the node removes it.`;
 }
 
+/** That lock does not pass by itself, and breaking it would spoil the saved memory. */
+export function hibernated({ id }: Reading): ProviderError {
+  const detail = "Proxmox changes nothing on it until it is resumed. Start it, and try again.";
+  return new ProviderError(`VM ${id} is hibernated`, { detail });
+}
+
 const CHANGING = /^(qm(config|create|move|template|destroy|start|stop|shutdown|igrate)|resize)$/;
 
 /** After a lost answer: waits for the task that the request may have started. Its outcome shows in the next read. */

@@ -59,6 +59,7 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
     return;
   }
   if (step.purpose === "free") return;
+  if (step.purpose === "revive") progress.disturbedBoot = true;
   for (const volume of step.dooms.values()) progress.doomed.add(volume);
   const { values, deletes } = step.body;
   for (const key of [...values.keys(), ...deletes]) {

@@ -1,6 +1,6 @@
 import { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive, type Drive } from "@terramox/vm-subblocks";
-import { drivesOf, isOn, type LiveVm } from "../model/live.js";
+import { applied, drivesOf, isOn, type LiveVm } from "../model/live.js";
 import { RESTART_FIRST, unfinishedSwaps } from "./blocked.js";
 import { updateBody } from "./body.js";
 import { migrationTarget } from "./placement.js";
@@ -14,14 +14,13 @@ export interface Departure {
 }
 
 export function departures(vm: LiveVm, body: ConfigBody): Departure[] {
-  const incoming = drivesOf(Object.fromEntries(body.values));
+  const after = drivesOf(applied(vm.config, body));
   return drivesOf(vm.config).flatMap(([slot, drive]): Departure[] => {
     const next = parseDrive(slot, body.values.get(slot));
     if (!body.deletes.has(slot) && (next === undefined || next.file === drive.file)) return [];
     const isSame = ({ kind, file }: Drive): boolean =>
       drive.kind === "disk" ? file === drive.file : drive.kind === "cloud-init" && kind === "cloud-init";
-    if (incoming.some(([other, wanted]) => other !== slot && isSame(wanted)))
-      return [{ slot, drive, how: "re-slotted" }];
+    if (after.some(([other, wanted]) => other !== slot && isSame(wanted))) return [{ slot, drive, how: "re-slotted" }];
     if (next === undefined) return [{ slot, drive, how: "deleted" }];
     return next.kind === drive.kind ? [] : [{ slot, drive, how: "slot-handed-over" }];
   });

@@ -40,7 +40,8 @@ export function revival(situation: Situation): Step[] {
   const order = bootDevices(vm.current).filter(
     (slot) => body.values.has(slot) || bootDevices(vm.config).includes(slot),
   );
-  if (order.some((slot) => body.values.has(slot))) {
+  // A configured order is restored by its own phase.
+  if (!isDefined(plan.boot_order) && order.some((slot) => body.values.has(slot))) {
     // Proxmox can leave a removed device in the order, and then refuses an order that names it.
     const slots = new Set(
       [...order, ...bootDevices(vm.config)].filter((slot) => slot in vm.config || body.values.has(slot)),

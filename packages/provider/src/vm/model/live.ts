@@ -58,11 +58,12 @@ export function bootDevices(config: VmConfig): string[] {
   return parseProperties("boot", config.boot).get("order")?.split(";") ?? [];
 }
 
-/** The keys whose deletion is pending, with their lines. They look gone in `config`, but the VM still has them. */
+/** The devices whose removal is pending, with their lines. They look gone in `config`, but the VM still has them. */
 export function lingering({ changes }: PendingReading): (readonly [key: string, line: string])[] {
-  return changes.flatMap(({ key, current, pending }) =>
-    pending === undefined && current !== undefined ? [[key, current] as const] : [],
-  );
+  return changes.flatMap(({ key, current, pending }) => {
+    const isLeaving = pending === undefined || parseDrive(key, pending)?.kind !== parseDrive(key, current)?.kind;
+    return isLeaving && current !== undefined ? [[key, current] as const] : [];
+  });
 }
 
 /** The VM's own volumes that no slot holds, or will hold once what is pending is done. */

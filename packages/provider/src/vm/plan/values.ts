@@ -64,7 +64,6 @@ export function planUpdate(config: VmPlan, prior: VmState, memory: VmPrivate, ow
   const frees =
     config.delete_removed_disks !== null &&
     config.delete_removed_disks !== false &&
-    prior.protection !== true &&
     memory.doomed.some((volume) => prior.unused_disks?.includes(volume));
   const losesDevice =
     deletes || mayRevive || changes("cdrom") || losesSlot(blocks, prior) || !deepEqual(slotOf(blocks), slotOf(prior));

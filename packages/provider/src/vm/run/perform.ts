@@ -1,6 +1,7 @@
 import { isPveError, type TaskResult } from "@terramox/pve-client";
 import { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
+import { objectionToFreeing } from "../cluster/borrowers.js";
 import type { Operation } from "../cluster/operation.js";
 import type { Step, WriteStep } from "../decide/step.js";
 import type { LiveVm } from "../model/live.js";
@@ -21,7 +22,7 @@ export async function perform(
   const guarded = { digest: live.digest, signal };
   switch (step.kind) {
     case "write":
-      return writeConfig(operation, step, live);
+      return step.purpose === "free" ? free(operation, step, live) : writeConfig(operation, step, live);
     case "park":
       return vm.update(new ConfigBody(), { ...guarded, revert: [step.slot] });
     case "resize":
@@ -55,17 +56,13 @@ async function writeConfig(
 ): Promise<TaskResult | void> {
   const vm = client.vm(live.node, live.id);
   const options = { digest: live.digest, signal };
-  // A plain request is cut off after 30 s, which is too short to make or wipe a volume.
-  const isSlow =
-    step.purpose === "free" ||
-    [...step.body.values].some(([key, line]) => /:([\d.]+|cloudinit)$/.test(parseDrive(key, line)?.file ?? ""));
+  // A plain request is cut off after 30 s, which is too short to make a volume.
+  const isSlow = [...step.body.values].some(([key, line]) =>
+    /:([\d.]+|cloudinit)$/.test(parseDrive(key, line)?.file ?? ""),
+  );
   try {
     return await (isSlow ? vm.updateInTask(step.body, options) : vm.update(step.body, options));
   } catch (error) {
-    if (step.purpose === "free" && isPveError(error) && error.reason.includes("still in use")) {
-      const detail = `${error.reason}\n\nIt stays in unused_disks. Delete it in Proxmox once no snapshot has it.`;
-      return diagnostics.warning(`${[...step.dooms.values()].join()} of VM ${live.id} was not freed`, detail);
-    }
     if (!isPveError(error, "hotplug_failed")) throw error;
     const [key = ""] = Object.keys(error.parameters);
     const detail = `${Object.values(error.parameters).join("\n") || error.reason}\n\nThe change stays pending until the VM restarts.`;
@@ -74,6 +71,22 @@ async function writeConfig(
       detail,
       step.origins.get(key),
     );
+  }
+}
+
+/** A volume that a snapshot or another VM still has is kept. */
+async function free(operation: Operation, step: WriteStep, live: LiveVm): Promise<TaskResult | void> {
+  const { client, signal, diagnostics } = operation;
+  const volumes = [...step.dooms.values()];
+  const keep = (reason: string): void =>
+    diagnostics.warning(`${volumes.join()} of VM ${live.id} was not freed`, `${reason}\n\nIt stays in unused_disks.`);
+  const objection = await objectionToFreeing(operation, live, volumes);
+  if (objection !== undefined) return keep(objection);
+  try {
+    return await client.vm(live.node, live.id).updateInTask(step.body, { digest: live.digest, signal });
+  } catch (error) {
+    if (!isPveError(error) || !error.reason.includes("still in use")) throw error;
+    keep(error.reason);
   }
 }
 

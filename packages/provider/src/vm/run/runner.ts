@@ -2,7 +2,7 @@ import { createDiagnostics, type Diagnostics } from "@terramox/attribute";
 import { ProviderError } from "@terramox/framework";
 import { isPveError, type TaskResult } from "@terramox/pve-client";
 import { parseDrive } from "@terramox/vm-subblocks";
-import { find, lockedBy, settle, withStatus } from "../cluster/locate.js";
+import { find, hibernated, lockedBy, settle, withStatus } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { Patience } from "../cluster/patience.js";
 import { throwErrors } from "../decide/findings.js";
@@ -69,10 +69,7 @@ export class Runner {
       const { vm } = this;
       if (outdated !== undefined) this.#refuseOverlap(step, outdated);
 
-      if (vm.config.lock === "suspended" && step.kind !== "start") {
-        const detail = "Proxmox changes nothing on it until it is resumed. Start it, and apply again.";
-        throw new ProviderError(`${this.change.subject} is hibernated`, { detail });
-      }
+      if (vm.config.lock === "suspended" && step.kind !== "start") throw hibernated(vm);
       if (vm.config.lock !== undefined && vm.config.lock !== "suspended") {
         await patience.wait(lockedBy(vm));
         await this.#reread(true).catch((error: unknown) => {

@@ -7,7 +7,7 @@ import { powerOn } from "../decide/power.js";
 import { createProgress } from "../decide/step.js";
 import { lastSeen, type Addresses } from "../model/addresses.js";
 import { resolveUnknowns } from "../model/blocks.js";
-import { isOn, type LiveVm } from "../model/live.js";
+import { isOn, unusedVolumes, type LiveVm } from "../model/live.js";
 import { loadPrivate, marksOf, storeDoomed, storePrivate, type VmPrivateState } from "../model/private.js";
 import { DEFAULT_TIMEOUTS, type VmPlan, type VmState } from "../model/schema.js";
 import { toState } from "../model/state.js";
@@ -93,6 +93,8 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
   }
 
   const { vm } = runner;
+  // What is detached and was not freed, under protection say, is kept for good. Otherwise no plan would be empty.
+  for (const volume of unusedVolumes(vm.config)) progress.doomed.delete(volume);
   if (!deepEqual(vm.changes, before.changes)) warnOfPending(apply, vm);
   const awaited =
     progress.started && planned.wait_for !== null ? await waitForGuest(apply, vm, planned.wait_for) : undefined;

@@ -1,10 +1,10 @@
 import { ProviderError } from "@terramox/framework";
 import { isPveError } from "@terramox/pve-client";
-import { parseVolumeId } from "@terramox/pve-client/config";
+import { objectionToFreeing } from "../cluster/borrowers.js";
 import { checkMarks, locate, lockedBy, settle } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { Patience } from "../cluster/patience.js";
-import { drivesOf, isOn, spareVolumes, type Reading } from "../model/live.js";
+import { isOn, spareVolumes, type Reading } from "../model/live.js";
 import { bearsMarks, marksOf, type Marks, type VmPrivate } from "../model/private.js";
 import type { VmState } from "../model/schema.js";
 import { graceSeconds, shutDown, stop } from "../run/power.js";
@@ -67,7 +67,8 @@ async function remove(operation: Operation, live: Reading, prior: VmState): Prom
   const purge = prior.purge_on_destroy ?? true;
   if (isOn(live.config, "protection"))
     throw refusal(live, "It is protected. Set protection = false and apply that first.");
-  await checkUnusedDisks(operation, live);
+  const objection = await objectionToFreeing(operation, live, spareVolumes(live));
+  if (objection !== undefined) throw refusal(live, objection);
   const { status, ha } = await vm.status({ signal });
   if (ha.isManaged && !purge)
     throw refusal(live, "It is an HA resource. Take it out of HA first, or set purge_on_destroy = true.");
@@ -102,43 +103,4 @@ async function remove(operation: Operation, live: Reading, prior: VmState): Prom
 
 function refusal({ id }: Reading, detail: string): ProviderError {
   return new ProviderError(`Unable to destroy VM ${id}`, { detail });
-}
-
-/** Proxmox frees a VM's unused disks with it, even one that another VM has attached. */
-async function checkUnusedDisks({ client, signal }: Operation, vm: Reading): Promise<void> {
-  const unused = new Set(spareVolumes(vm));
-  if (unused.size === 0) return;
-  const storages = await client.node(vm.node).storages({ signal });
-  const isLocal = (volume: string): boolean => {
-    const id = parseVolumeId(volume);
-    return storages.some((storage) => id?.kind === "volume" && storage.id === id.storage && !storage.isShared);
-  };
-  const others = (await client.cluster.guests({ signal })).filter(
-    ({ type, vmid, node }) => type === "qemu" && vmid !== vm.id && (node === vm.node || ![...unused].every(isLocal)),
-  );
-  await Promise.all(
-    others.map(async ({ vmid, node }) => {
-      const other = await client
-        .vm(node, vmid)
-        .pending({ signal })
-        .catch((error: unknown) => {
-          if (isPveError(error, "node_unreachable")) {
-            throw refusal(
-              vm,
-              `It has unused disks on shared storage, and node ${node} does not answer whether VM ${vmid} uses one of them.`,
-            );
-          }
-          if (!isPveError(error, "vm_not_found")) throw error;
-        });
-      const [slot, drive] =
-        [...drivesOf(other?.config ?? {}), ...drivesOf(other?.current ?? {})].find(([, { file }]) =>
-          unused.has(file),
-        ) ?? [];
-      if (drive !== undefined)
-        throw refusal(
-          vm,
-          `That would free its unused disk ${drive.file}, which VM ${vmid} uses as ${slot}. Detach it there first, or move it to that VM.`,
-        );
-    }),
-  );
 }

@@ -61,7 +61,8 @@ export const settingSamples: Record<string, Sample<Attributes>> = {
     plain("migrate_speed", "migrate_speed", 10, 20, 0),
     flag("on_boot", "onboot"),
     flag("tablet_device", "tablet"),
-    ...["acpi", "kvm", "localtime", "tdf", "freeze", "reboot"].map((name) => flag(name)),
+    ...["acpi", "kvm", "localtime", "tdf", "freeze"].map((name) => flag(name)),
+    flag("allow_reboot", "reboot"),
   ]),
   vmstatestorage: { simulatorOnly: true, ...together([plain("vmstatestorage", "vmstatestorage", "local", "data")]) },
   vcpus: {
