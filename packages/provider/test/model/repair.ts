@@ -19,6 +19,9 @@ export function repair(config: Configuration, vm: ServerView | undefined, isClon
   }
   if (config.holds("disk.sata0")) config.drop("cdrom.sata0");
   if (isClone && vm?.owned.has("sata0")) config.drop("cdrom.sata0");
+  // A clone keeps a slot that the configuration does not name, so one whose volume is wanted elsewhere is deleted.
+  for (const [slot, { volid }] of vm?.owned ?? [])
+    if ([...config.values()].includes(volid) && !config.names(slot)) config.edit({ delete: slot }, vm, isClone);
   if (config.has("delete")) {
     config.set(
       "delete",
