@@ -123,6 +123,8 @@ function attachments(sim: Simulator, config: Configuration, vm: ServerView | und
 async function editOutside(sim: Simulator, edit: OutsideEdit): Promise<boolean> {
   const [method, path, params] =
     edit === "storage driver" ? (["PUT", "/config", { [DRIVER_SLOT]: DRIVER_VOLUME }] as const) : edit;
+  // Proxmox would leave the pending line with the name of the volume that it has freed.
+  if (path === "/move_disk" && "scsi0" in sim.vms.get(ID).pending) return false;
   const isDone = await sim.api(method, `/nodes/${sim.vms.get(ID).node}/qemu/${ID}${path}`, { ...params }).then(
     () => true,
     () => false,
