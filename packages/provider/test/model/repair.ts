@@ -19,15 +19,6 @@ export function repair(config: Configuration, vm: ServerView | undefined, isClon
   }
   if (config.holds("disk.sata0")) config.drop("cdrom.sata0");
   if (isClone && vm?.owned.has("sata0")) config.drop("cdrom.sata0");
-  // A clone keeps a slot that the configuration does not name, so one whose volume is wanted elsewhere is deleted.
-  for (const [slot, { volid }] of vm?.owned ?? [])
-    if ([...config.values()].includes(volid) && !config.names(slot)) config.edit({ delete: slot }, vm, isClone);
-  if (config.has("delete")) {
-    config.set(
-      "delete",
-      config.deletions.filter((key) => !config.names(key)),
-    );
-  }
   // The nodes have no parallel port, so a VM with one cannot start.
   if (isClone || config.get("power_state") !== "stopped") config.drop("parallel");
   if (config.has("vcpus")) config.default("cpu.cores", 2);
@@ -38,6 +29,15 @@ export function repair(config: Configuration, vm: ServerView | undefined, isClon
   for (const slot of DISKS) repairVolume(config, `disk.${slot}`, slot, vm);
   repairVolume(config, "efi_disk", "efidisk0", vm);
   repairVolume(config, "tpm_state", "tpmstate0", vm);
+  // A clone keeps a slot that the configuration does not name, so one whose volume is wanted elsewhere is deleted.
+  for (const [slot, { volid }] of vm?.owned ?? [])
+    if ([...config.values()].includes(volid) && !config.names(slot)) config.edit({ delete: slot }, vm, isClone);
+  if (config.has("delete")) {
+    config.set(
+      "delete",
+      config.deletions.filter((key) => !config.names(key)),
+    );
+  }
   keepFixed(config, "efi_disk.type", "efidisk0.efitype", vm);
   keepFixed(config, "tpm_state.version", "tpmstate0.version", vm);
 

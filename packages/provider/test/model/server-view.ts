@@ -57,7 +57,9 @@ export function viewOf(sim: Simulator, id: number): ServerView {
     return { volid, storage, format, gibibytes: size / 2 ** 30, identity, isEmpty: origins.length === 0 };
   };
   const isOwn = (volid: string) => volid.includes(`-${id}-disk-`);
-  const leaving = Object.entries(vm.disks).filter(([slot, { volid }]) => vm.pending[slot] === null && isOwn(volid));
+  const leaving = Object.entries(vm.disks).filter(
+    ([slot, { volid }]) => (vm.pending[slot] === null || vm.pending[slot]?.includes("media=cdrom")) && isOwn(volid),
+  );
   const lingering = new Map(leaving.map(([slot, { volid }]) => [slot, diskOf(volid)]));
   const owned = new Map<string, Disk>();
   let cloudInit: ServerView["cloudInit"];
