@@ -38,8 +38,9 @@ export async function firstAnswer(program: string, identity: ClientIdentity, hom
     PLUGIN_PROTOCOL_VERSIONS: "5,6",
     PLUGIN_CLIENT_CERT: identity.certificate,
   };
-  const start = performance.now();
   const child = spawn(program, { env, stdio: ["ignore", "pipe", "ignore"] });
+  // `spawn` returns at the exec. The fork before it takes longer the more memory this process has.
+  const start = performance.now();
   const ended = once(child, "exit");
   try {
     const { value: handshake = "" } = await createInterface(child.stdout)[Symbol.asyncIterator]().next();
