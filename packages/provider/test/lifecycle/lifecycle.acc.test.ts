@@ -26,7 +26,8 @@ test("net32 and a shrinking disk each give one clear error, and nothing is writt
   const before = await target.config(id);
   for (const [attributes, attribute, words] of [
     [{ disk: { scsi0: disk(2) }, network_device: { net32: {} } }, "network_device", /net32.*net0.*net31/],
-    [{ disk: { scsi0: disk(1) } }, "disk", /2G.*1G/],
+    // For a child of a nested attribute, OpenTofu points at the whole resource.
+    [{ disk: { scsi0: disk(1) } }, cli.kind === "tofu" ? undefined : "disk", /2G.*1G/],
   ]) {
     tf.write(vm(attributes));
     const { errors } = await tf.apply({ error: { attribute, detail: words } });
