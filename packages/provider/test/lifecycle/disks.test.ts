@@ -1,3 +1,4 @@
+import { knownAfterApply } from "@terramox/framework/testing";
 import { describe, expect, test } from "vitest";
 import { errorsOf, inProcess } from "../support/in-process.js";
 import { disk, GIB, manage, say, withVm } from "./setup.js";
@@ -50,6 +51,15 @@ describe("growing", () => {
     await sim.api("PUT", "/nodes/pve/qemu/100/resize", { disk: "scsi0", size: "3G" });
     expect(await vm.refused()).toEqual([expect.stringMatching(/3G.*1G/)]);
   });
+});
+
+test("a burst needs its limit, which may be unknown in the plan", async () => {
+  const { vm } = await withVm({ disk: { scsi0: disk(1, { mbps_rd: 5, mbps_rd_max: 10 }) } });
+  expect(await vm.refused({ disk: { scsi0: disk(1, { mbps_rd_max: 10 }) } })).toEqual([
+    expect.stringMatching(/mbps_rd_max: .*needs mbps_rd/),
+  ]);
+  const added = { datastore_id: "local", size: "1", mbps_wr: knownAfterApply(5), mbps_wr_max: 10 };
+  expect((await vm.plan({ disk: { scsi0: disk(1), scsi1: added } })).action).toBe("update");
 });
 
 describe("images", () => {

@@ -1,11 +1,6 @@
-import { partsOf, urlEncoded, type Member, type StoredOptions } from "../core.js";
+import { partsOf, urlEncoded, type Member } from "../core.js";
 
 const { string, number, bool } = partsOf("scsi");
-
-const burstOf = (limit: "mbps_rd" | "mbps_wr"): StoredOptions<number> => ({
-  objection: (burst, { draft, slot }) =>
-    burst > 0 && !Number(draft.get(slot, limit)) ? `is a burst, so it needs ${limit} as well` : undefined,
-});
 
 const burstLength = (of: string): string => `How many seconds a burst of \`${of}\` may last.`;
 
@@ -52,8 +47,8 @@ export const diskOptions = {
   mbps_rd: number("mbps_rd", "Limit on reads, in MB/s."),
   mbps_wr: number("mbps_wr", "Limit on writes, in MB/s."),
   mbps_max: number("mbps_max", "Burst allowance above `mbps`, in MB/s."),
-  mbps_rd_max: number("mbps_rd_max", "Burst allowance above `mbps_rd`, in MB/s.", burstOf("mbps_rd")),
-  mbps_wr_max: number("mbps_wr_max", "Burst allowance above `mbps_wr`, in MB/s.", burstOf("mbps_wr")),
+  mbps_rd_max: number("mbps_rd_max", "Burst allowance above `mbps_rd`, in MB/s."),
+  mbps_wr_max: number("mbps_wr_max", "Burst allowance above `mbps_wr`, in MB/s."),
   bps_max_length: number("bps_max_length", burstLength("mbps_max")),
   bps_rd_max_length: number("bps_rd_max_length", burstLength("mbps_rd_max")),
   bps_wr_max_length: number("bps_wr_max_length", burstLength("mbps_wr_max")),

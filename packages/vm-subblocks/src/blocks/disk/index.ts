@@ -1,5 +1,5 @@
-import { validators } from "@terramox/attribute";
-import { field, slotKeyed } from "../../core.js";
+import { formatPath, isUnknown, validators } from "@terramox/attribute";
+import { field, refuse, slotKeyed } from "../../core.js";
 import { DRIVE_BUSES, isForeign } from "../../drives/drive.js";
 import { diskOptions, driveOptions } from "../../drives/options.js";
 import { formatDiskSize, parseDiskSize, sameSize } from "../../drives/size.js";
@@ -43,4 +43,13 @@ export const disk = slotKeyed({
   },
   refills: attachesAnother,
   ...volumeRules,
+  after(plan, _, scope) {
+    const { draft, slot, path, context } = scope;
+    for (const limit of ["mbps_rd", "mbps_wr"] as const) {
+      const isOpen = isUnknown(plan[limit]) || context.live === undefined || !draft.isEdited(slot);
+      if (isOpen || !Number(draft.get(slot, `${limit}_max`)) || Number(draft.get(slot, limit))) continue;
+      const detail = `${formatPath(path)}.${limit}_max is a burst, so it needs ${limit} as well.`;
+      refuse(scope, "Invalid value", detail, `${limit}_max`);
+    }
+  },
 });
