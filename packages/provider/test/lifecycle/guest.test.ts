@@ -37,6 +37,41 @@ describe("cloud-init", () => {
     expect(JSON.stringify(vm.state)).not.toContain("second");
   });
 
+  test("without a version, adding, losing and removing the write-only password each reach the VM", async () => {
+    const account = (password_wo: string | null) => init({ user_account: { username: "a", password_wo } });
+    const { vm, edit, stored } = await withVm({ ...account(null), power_state: "stopped" });
+    expect((await vm.apply(account(""))).action).toBe("no-op");
+    const added = await vm.apply(account("first"));
+    expect(added.writes).toEqual([["PUT /config", { cipassword: "first" }]]);
+    expect(added.warnings).toContainEqual(expect.stringContaining("password of VM 100 will be set"));
+    expect((await vm.apply({ name: "web" })).writes).toEqual([["PUT /config", { name: "web" }]]);
+    await edit({ delete: "cipassword" });
+    expect((await vm.apply()).writes).toEqual([["PUT /config", { cipassword: "first" }]]);
+    const removed = await vm.apply(account(null));
+    expect(removed.writes).toEqual([["PUT /config", { delete: "cipassword" }]]);
+    expect(removed.warnings).toContainEqual(expect.stringContaining("password of VM 100 will be removed"));
+    expect(stored().file).not.toContain("cipassword");
+    expect(vm.state).toMatchObject({ initialization: { user_account: { password_wo_version: null } } });
+  });
+
+  test("a clone keeps a write-only password that is no longer managed", async () => {
+    const { world, stored } = await withVm({ ...init({ user_account: { password: "inherited" } }), template: true });
+    const account = (password_wo: string | null) => ({ initialization: { user_account: { password_wo } } });
+    const config = { clone: { source_vm_id: 100 }, power_state: "stopped", ...account(null) };
+    const clone = manage(world, config, "proxmox_cloned_vm");
+    await clone.apply();
+    expect((await clone.apply(account("own"))).writes).toEqual([["PUT /config", { cipassword: "own" }]]);
+    expect((await clone.apply(account(null))).action).toBe("no-op");
+    expect(stored(101).file).toContain("cipassword: ");
+  });
+
+  test("a key file without a key gets a warning when it is added", async () => {
+    const account = (...keys: string[]) => init({ user_account: { keys } });
+    const { vm, created } = await withVm({ ...account("# nobody\n"), power_state: "stopped" });
+    expect(created.warnings).toEqual([expect.stringMatching(/keys\[0\]: No SSH key/)]);
+    expect((await vm.apply(account("# nobody\n", KEY))).warnings.join()).not.toContain("No SSH key");
+  });
+
   test("removing a NIC and its addresses deletes both keys, and removing the block frees the drive", async () => {
     const dhcp = { ipv4: { address: "dhcp" } };
     const { vm, sim, stored } = await withVm({

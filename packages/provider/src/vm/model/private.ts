@@ -21,6 +21,7 @@ export const privateSchema = {
   debts: types.list(types.string),
   doomed: types.list(types.string),
   node_name: types.string,
+  has_password_wo: types.bool,
 };
 
 export type VmPrivateState = PrivateState<typeof privateSchema>;
@@ -37,6 +38,8 @@ export interface VmPrivate extends Arrears {
   readonly birth: Birth | undefined;
   /** `node_name` as it was last applied. */
   readonly node: string | undefined;
+  /** Whether the VM's password came from `password_wo`. Undefined for the password that an imported VM brought. */
+  readonly hasWriteOnlyPassword: boolean | undefined;
 }
 
 export function loadPrivate(stored: VmPrivateState): VmPrivate {
@@ -46,6 +49,7 @@ export function loadPrivate(stored: VmPrivateState): VmPrivate {
     debts: DEBTS.filter((debt) => stored.get("debts")?.includes(debt)),
     doomed: stored.get("doomed") ?? [],
     node: stored.get("node_name"),
+    hasWriteOnlyPassword: stored.get("has_password_wo"),
   };
 }
 
@@ -64,6 +68,7 @@ export function storePrivate(stored: VmPrivateState, vm: Reading, debts: Iterabl
   stored.set("vmgenid", vmgenid);
   stored.set("birth", undefined);
   stored.set("debts", open.length > 0 ? open : undefined);
+  if (vm.config.cipassword === undefined) stored.set("has_password_wo", false);
 }
 
 /** Forgets a volume that is gone or back in a slot, since its name may be given out again. */

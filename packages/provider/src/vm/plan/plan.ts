@@ -8,7 +8,7 @@ import type { LiveVm } from "../model/live.js";
 import type { VmPrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
 import { namedVolumes, subjectOf, toWanted } from "../model/wanted.js";
-
+import { hasWriteOnlyPassword, withPasswordChange } from "../model/write-only-password.js";
 import { lookUp } from "../workflows/read.js";
 import { preview } from "./preview.js";
 import { planCreate, planUpdate } from "./values.js";
@@ -39,10 +39,11 @@ export function planNewVm({ ownership, diagnostics }: Planning, config: VmPlan):
 export async function planExistingVm(
   planning: Planning,
   config: VmPlan,
-  prior: VmState,
+  stored: VmState,
   memory: VmPrivate,
 ): Promise<{ plan: VmPlan; replace: Path[] }> {
   const { ownership, diagnostics, operation } = planning;
+  const prior = withPasswordChange(stored, config, memory, ownership);
   const plan = planUpdate(config, prior, memory, ownership);
   if (plan.id !== prior.id) {
     warnOfDestroy(prior, diagnostics);
@@ -55,6 +56,13 @@ export async function planExistingVm(
   if (deepEqual(plan, prior)) return { plan, replace: [] };
 
   const subject = `VM ${prior.id}`;
+  if (prior !== stored) {
+    diagnostics.warning(
+      `The cloud-init password of ${subject} will be ${hasWriteOnlyPassword(config) ? "set" : "removed"}`,
+      "A plan cannot show password_wo, so it may show no other reason for this update.",
+      ["initialization", "user_account"],
+    );
+  }
   if (prior.clone && plan.clone !== null && !isUnknown(plan.clone) && !deepEqual(plan.clone, prior.clone)) {
     diagnostics.warning(
       `A new clone leaves ${subject} as it is`,

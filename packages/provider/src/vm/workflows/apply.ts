@@ -11,6 +11,7 @@ import { isOn, unusedVolumes, type LiveVm } from "../model/live.js";
 import { loadPrivate, marksOf, storeDoomed, storePrivate, type VmPrivateState } from "../model/private.js";
 import { DEFAULT_TIMEOUTS, type VmPlan, type VmState } from "../model/schema.js";
 import { toState } from "../model/state.js";
+import { hasWriteOnlyPassword, withPasswordChange } from "../model/write-only-password.js";
 import { readAddresses, waitForGuest } from "../run/guest.js";
 import { Runner } from "../run/runner.js";
 import { checkSources } from "./preflight.js";
@@ -41,7 +42,8 @@ export async function update(apply: Apply, prior: VmState): Promise<VmState> {
   try {
     const memory = loadPrivate(apply.privateState);
     const vm = await withStatus(apply, await find(apply, prior.id ?? 0, prior.current_node, memory.marks));
-    const change = { plan: apply.wanted, state: prior, ownership: apply.ownership, subject };
+    const { wanted, ownership } = apply;
+    const change = { plan: wanted, state: withPasswordChange(prior, wanted, memory, ownership), ownership, subject };
     const planned = resolveUnknowns<VmState>(apply.plan, null);
     await checkSources(apply, planned, prior);
     return await converge(
@@ -64,7 +66,10 @@ export async function converge(apply: Apply, state: VmState | null, runner: Runn
     const pool = (state === null || progress.changedPool ? planned : state).pool_id || null;
     storePrivate(privateState, vm, progress.debts);
     storeDoomed(privateState, vm, planned.delete_removed_disks === true ? progress.doomed : []);
-    if (progress.isWritten) privateState.set("node_name", planned.node_name);
+    if (progress.isWritten) {
+      privateState.set("node_name", planned.node_name);
+      privateState.set("has_password_wo", hasWriteOnlyPassword(apply.wanted));
+    }
     // What Proxmox cannot tell us, such as a password, counts as done only once it has been written.
     return toState({ vm, pool, addresses }, progress.isWritten ? planned : (state ?? planned), ownership);
   }

@@ -42,3 +42,16 @@ export function checkKeys(files: WithUnknowns<readonly string[] | null>, { draft
     context.diagnostics.error("Invalid SSH key", detail, [...path, "keys", index]);
   }
 }
+
+/** An empty key file would otherwise show only when nobody can log in. */
+export function warnOfEmptyFiles(
+  files: WithUnknowns<readonly string[] | null>,
+  prior: readonly string[] | null | undefined,
+  { context, path }: Scope,
+): void {
+  for (const [index, file] of (isDefined(files) ? files : []).entries()) {
+    if (!isDefined(file) || keysIn(file).length > 0 || prior?.includes(file)) continue;
+    const detail = "This element of keys is empty, or holds only comments.";
+    context.diagnostics.warning(`No SSH key for ${context.subject}`, detail, [...path, "keys", index]);
+  }
+}

@@ -1,6 +1,6 @@
 import { isDefined, validators } from "@terramox/attribute";
 import { field, group, key, type Scope } from "../../core.js";
-import { checkKeys, sshKeys } from "./ssh-keys.js";
+import { checkKeys, sshKeys, warnOfEmptyFiles } from "./ssh-keys.js";
 
 /** How Proxmox shows any password. Sent back, it would become the password. */
 const MASK = "**********";
@@ -53,6 +53,7 @@ export const userAccount = group({
   ],
   after(plan, state, scope) {
     checkKeys(plan.keys, scope);
+    warnOfEmptyFiles(plan.keys, state?.keys, scope);
     const isFull = scope.context.ownership === "full";
     if (isDefined(plan.password_wo)) {
       const isDue = state === null || state.password !== null || plan.password_wo_version !== state.password_wo_version;

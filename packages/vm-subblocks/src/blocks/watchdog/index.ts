@@ -4,7 +4,8 @@ const { string } = partsOf("watchdog");
 
 /** The hardware watchdog. */
 export const watchdog = single({
-  description: "A watchdog that acts when the guest stops feeding it. Changes need a restart.",
+  description:
+    "A watchdog that acts when the guest stops feeding it. It takes `model` or `action` to add one. Changes need a restart.",
   fields: {
     model: string("model", "The device to emulate."),
     action: string("action", "What happens when it fires."),
