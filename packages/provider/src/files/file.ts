@@ -30,7 +30,8 @@ const schema = {
     validators: [validators.rule("must be a path, or an http or https URL", isSource)],
     description:
       "A local path or a URL, read where Terraform runs. An archive (gz, xz, zst, bz2) is unpacked, except for `vztmpl`. " +
-      "Each plan checks it for changes: a URL by a HEAD request, unless `checksum` is set.",
+      "Each plan checks it for changes: a URL by a HEAD request, unless `checksum` is set. A redirect from https to " +
+      "http needs `checksum`.",
   }),
   max_size: string({
     optional: true,

@@ -113,22 +113,31 @@ export class StoredFile {
       if (volume) return volume;
       throw new FileProblem("datastore_id", `Proxmox reported success, but does not list ${this.id}.`);
     } catch (error) {
-      const volume = isPveError(error) && error.mayHaveActed ? await this.#settle(error) : undefined;
+      const volume = isPveError(error) && error.mayHaveActed ? await this.#settle(error, signal) : undefined;
       if (volume && (!existing || stampOf(volume) !== stampOf(existing))) keep(volume);
       throw error;
     }
   }
 
-  /** Ends a task that nobody waits for any more, and looks at what it has left. The caller's signal may have aborted. */
-  async #settle({ task }: PveError): Promise<Volume | undefined> {
+  /** Sees a task end that nobody waits for any more, and looks at what it has left. `signal` may have aborted. */
+  async #settle({ task }: PveError, signal: AbortSignal): Promise<Volume | undefined> {
     if (task) {
       const [running, options] = [this.#client.task(task.upid), { signal: AbortSignal.timeout(CLEAN_UP_MS) }];
       await running
         .stop(options)
         .then(() => running.wait(options))
         .catch(() => {});
-    }
+    } else await this.#awaitUnseenTask(signal.aborted ? AbortSignal.timeout(CLEAN_UP_MS) : signal).catch(() => {});
     return this.#find(AbortSignal.timeout(CLEAN_UP_MS)).catch(() => undefined);
+  }
+
+  /** An upload's task names no file, and runs on the node that received it. It may be anyone's, so it is not stopped. */
+  async #awaitUnseenTask(signal: AbortSignal): Promise<void> {
+    const active = { source: "active", signal } as const;
+    const uploads = await this.#client.node("localhost").tasks({ ...active, type: "imgcopy" });
+    const downloads = await this.#client.node(this.storage.node).tasks({ ...active, type: "download" });
+    const tasks = [...uploads, ...downloads.filter(({ id }) => id === this.fileName)];
+    await Promise.allSettled(tasks.map(({ upid }) => this.#client.task(upid).wait({ signal })));
   }
 
   async #find(signal: AbortSignal): Promise<Volume | undefined> {

@@ -134,6 +134,15 @@ test("a file that arrives although its task cannot be followed enters the state"
   expect(await files()).toEqual([]);
 });
 
+test("a download whose answer is lost is in the state once it is stored", async () => {
+  const { sim, config, file } = await start();
+  sim.timing.tasks = { download: 500 };
+  sim.clock.speed = 1;
+  sim.faults.inject("dropped-answer", { when: "POST */download-url" });
+  await errorOf(file.apply(config));
+  expect(file.state).toMatchObject({ id: "local:iso/a.iso", size: 5 });
+});
+
 test("a download that runs out of time is stopped", async () => {
   const { sim, web, config, file, files } = await start();
   web.pages["/a.iso"] = (_, response) => {

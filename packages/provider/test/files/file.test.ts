@@ -150,6 +150,21 @@ test("a web server's certificate is checked unless verify is false", async () =>
   expect((await errorOf(file.apply({ ...config, verify: false }))).detail).toMatch(/the server answered/);
 });
 
+test.each(["pve", "pve2"])(
+  "an upload to %s whose answer is lost is in the state once it is stored",
+  async (node_name) => {
+    const { sim, file, files } = await start();
+    const config = { ...place, node_name, source: localFile("a.raw", "first") };
+    sim.timing.tasks = { imgcopy: 500 };
+    sim.clock.speed = 1;
+    sim.faults.inject("dropped-answer", { when: "POST */upload" });
+    await errorOf(file.apply(config));
+    expect(file.state?.id).toBe("local:import/a.raw");
+    await file.apply(config);
+    expect(await files(node_name)).toEqual(["local:import/a.raw"]);
+  },
+);
+
 test("a failed update leaves the old file, and is planned again", async () => {
   const { sim, file } = await start();
   const config = { ...place, source: localFile("a.raw", "first") };

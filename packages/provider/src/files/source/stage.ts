@@ -2,7 +2,6 @@ import { createHash } from "node:crypto";
 import { open, stat } from "node:fs/promises";
 import type { IncomingMessage } from "node:http";
 import { setImmediate } from "node:timers/promises";
-import type { Checksum } from "@terramox/pve-client";
 import { formatSize } from "@terramox/pve-client/config";
 import { describeSource, isUrl, packingOf, type Packing } from "../names.js";
 import { FileProblem } from "../problem.js";
@@ -12,8 +11,6 @@ import { detectPacking, unpack } from "./unpack.js";
 import type { WebOptions } from "./web.js";
 
 export interface StageOptions extends WebOptions {
-  /** Of the source as it is, packed or not. */
-  readonly checksum: Checksum | undefined;
   readonly mayUnpack: boolean;
   /** The most that a download or an archive may put into the temporary folder. */
   readonly maxBytes: number;

@@ -1,12 +1,15 @@
 import { once } from "node:events";
 import { request as httpRequest, type Agent, type IncomingMessage } from "node:http";
 import { request as httpsRequest } from "node:https";
+import type { Checksum } from "@terramox/pve-client";
 import { getProxyForUrl } from "proxy-from-env";
 import { isUrl } from "../names.js";
 
 export interface WebOptions {
   /** Whether to check the server's certificate. */
   readonly verify: boolean;
+  /** Of the source as it is, packed or not. The caller checks it, so with one any way to the bytes will do. */
+  readonly checksum?: Checksum | undefined;
   readonly signal: AbortSignal;
 }
 
@@ -25,7 +28,11 @@ export async function fetchUrl(method: "GET" | "HEAD", address: string, options:
       throw new Error(`the server answered ${statusCode} ${statusMessage}`);
     }
     // A login stays with relative redirects only, so it never reaches another host.
-    url = new URL(headers.location, url);
+    const next = new URL(headers.location, url);
+    if (url.protocol === "https:" && next.protocol !== "https:" && options.verify && !options.checksum) {
+      throw new Error(`the server redirected from https to plain http at ${next.host}. Set checksum to allow that`);
+    }
+    url = next;
   }
   throw new Error(`the server redirected more than ${MAX_REDIRECTS} times`);
 }
