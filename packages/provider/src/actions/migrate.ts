@@ -1,6 +1,8 @@
 import { map, string, types, validators } from "@terramox/attribute";
 import { ProviderError } from "@terramox/framework";
 import { provider } from "../connection/index.js";
+import type { Operation } from "../vm/cluster/operation.js";
+import { drivesOf, type Reading } from "../vm/model/live.js";
 import { migrate as migrateVm } from "../vm/run/migrate.js";
 import { actOn, targetAttributes } from "./target.js";
 
@@ -38,6 +40,7 @@ export const migrate = provider.action({
             const detail = "The HA manager would ignore datastores. The VM was left as it is.";
             throw new ProviderError(`VM ${vm.id} cannot change storage under HA`, { detail, path: ["datastores"] });
           }
+          await checkStorages(operation, vm, [...storages.keys()]);
           progress(`Migrating VM ${vm.id} from ${vm.node} to ${node_name}`);
           target.note(await migrateVm(operation, vm, node_name, storages, { onLog: progress }));
         }
@@ -46,3 +49,14 @@ export const migrate = provider.action({
     );
   },
 });
+
+/** Proxmox passes over a storage that it does not know, so a slip in its name would leave the disks unmapped. */
+async function checkStorages({ client, signal }: Operation, vm: Reading, names: readonly string[]): Promise<void> {
+  const idle = names.filter((name) => !drivesOf(vm.config).some(([, { storage }]) => storage === name));
+  if (idle.length === 0) return;
+  const known = await client.node(vm.node).storages({ signal });
+  const stray = idle.find((name) => !known.some(({ id }) => id === name));
+  if (stray === undefined) return;
+  const detail = `VM ${vm.id} has no drive on it, and these credentials see no such storage. The VM was left as it is.`;
+  throw new ProviderError(`There is no storage ${stray}`, { detail, path: ["datastores"] });
+}

@@ -122,6 +122,16 @@ test("a migration puts local disks on the storage that is named for them", async
   });
 });
 
+test("a migration refuses a misspelt storage, and takes one that the VM does not use", async () => {
+  const { invoke, failure, stored, writes } = await withVm();
+  expect(await failure("migrate", { node_name: "pve", datastores: { local_lvm: "data" } })).toMatch(
+    /^There is no storage local_lvm/,
+  );
+  expect(writes()).toEqual([]);
+  await invoke("migrate", { node_name: "pve", datastores: { "local-lvm": "data" } });
+  expect(stored().node).toBe("pve");
+});
+
 describe.each([
   ["power", { operation: "reboot" }, "POST */status/shutdown", "qmshutdown"],
   ["snapshot", { name: "before" }, "POST */snapshot", "qmsnapshot"],
