@@ -106,7 +106,8 @@ class Settings {
       return options;
     } catch (error) {
       if (!isPveError(error, "invalid_argument")) throw error;
-      this.refuse(name, error.reason);
+      // The client has names of its own for its options.
+      this.refuse(name, error.reason.replace(/^\w+ must /, "It must "));
       return undefined;
     }
   }

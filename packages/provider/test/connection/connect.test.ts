@@ -102,6 +102,7 @@ test("every bad setting is reported at once, where it was set, and none is quote
     ["Invalid PROXMOX_VE_MIN_TLS"],
     ["Invalid PROXMOX_VE_MAX_CONCURRENT_REQUESTS"],
   ]);
+  expect(problems.at(-1).detail).toMatch(/^It must be a whole number from 1/);
   expect(JSON.stringify(problems)).not.toMatch(/hush/);
 });
 
