@@ -85,6 +85,14 @@ describe("inheritance", () => {
     expect(sim.volumes.of(100, "scsi0").identity).toBe(identity);
   });
 
+  test("a disk smaller than the template's is refused before anything is copied", async () => {
+    const { clone, writes } = await withTemplate();
+    expect(await clone({ disk: { scsi0: { size: "8" } } }).failed()).toEqual([
+      expect.stringMatching(/has 10G.*asks for 8G.*or leave it out/),
+    ]);
+    expect(writes()).toEqual([]);
+  });
+
   test.each(["ide0", "sata2", "scsi5"])("the template's cloud-init drive on %s is reused", async (slot) => {
     const { clone, stored } = await withTemplate({
       [slot]: "local:cloudinit",

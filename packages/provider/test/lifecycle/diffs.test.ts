@@ -229,3 +229,12 @@ describe("parsing", () => {
     expect(world.sim.requests.all()).toEqual([]);
   });
 });
+
+test("pcie without a q35 machine gets a warning, whichever of the two changes", async () => {
+  const hostpci = { hostpci0: { mapping: "gpu", pcie: true } };
+  const warning = [expect.stringContaining("VM 100 cannot start with pcie on hostpci0")];
+  const { vm } = await withVm({ power_state: "stopped" });
+  expect((await vm.plan({ hostpci })).warnings).toEqual(warning);
+  expect((await vm.apply({ hostpci, machine: "q35" })).warnings).toEqual([]);
+  expect((await vm.plan({ machine: "pc" })).warnings).toEqual(warning);
+});

@@ -284,6 +284,16 @@ describe("volumes of others", () => {
     expect(sim.volumes.get(foreign)).toBeDefined();
   });
 
+  test("a host device cannot grow", async () => {
+    const { vm, sim } = await withVm({ power_state: "stopped" });
+    sim.vms.edit(100, { scsi1: "/dev/disk/by-id/ata-a,size=2T" });
+    const device = { existing_volume: "/dev/disk/by-id/ata-a" };
+    expect((await vm.apply({ disk: { scsi1: { ...device, size: "2T" } } })).writes).toEqual([]);
+    expect(await vm.refused({ disk: { scsi1: { ...device, size: "4T" } } })).toEqual([
+      expect.stringMatching(/size: scsi1 of VM 100 cannot grow/),
+    ]);
+  });
+
   test("a data volume with its own owner outlives a replacement, and is never moved or freed", async () => {
     const world = await inProcess();
     await allocate(world.sim);

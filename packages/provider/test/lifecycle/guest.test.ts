@@ -85,6 +85,16 @@ describe("cloud-init", () => {
     expect([stored().config.ipconfig0, stored().config.ide2, sim.volumes.all(100)]).toEqual([undefined, undefined, []]);
   });
 
+  test("addresses that all become null delete their key", async () => {
+    const addressed = (address: string | null) => init({ ip_config: { net0: { ipv4: { address } } } });
+    const { vm } = await withVm(addressed("dhcp"));
+    expect((await vm.apply(addressed(null))).writes).toEqual([
+      ["PUT /config", { delete: "ipconfig0" }],
+      ["PUT /cloudinit", {}],
+    ]);
+    expect((await vm.apply(addressed("dhcp"))).writes[0]).toEqual(["PUT /config", { ipconfig0: "ip=dhcp" }]);
+  });
+
   test("custom user data is a change in place, and warns of what it displaces", async () => {
     const { vm } = await withVm(init({ user_account: { username: "a" } }));
     const { action, warnings } = await vm.apply(

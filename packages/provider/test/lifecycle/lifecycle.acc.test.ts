@@ -37,6 +37,21 @@ test("net32 and a shrinking disk each give one clear error, and nothing is writt
   expect(await target.config(id)).toEqual(before);
 });
 
+test("an id that is not known until the apply costs no VM, and another one replaces it in the next", async () => {
+  const { target, tf, id, other, vm, disk } = await open();
+  const config = (input: object) =>
+    block('resource "terraform_data" "ipam"', { input }) +
+    vm({ id: new Raw("terraform_data.ipam.output.id"), disk: { scsi0: disk(1) } });
+  await runSteps(tf, [{ config: config({ id }) }]);
+  const before = await target.config(id);
+  await runSteps(tf, [{ config: config({ id, note: "changed" }), warning: /id of VM \d+ is not known yet/ }]);
+  tf.write(config({ id: other }));
+  await tf.apply({ error: /inconsistent final plan/ });
+  expect(await target.config(id)).toEqual(before);
+  expect((await tf.apply()).actions).toEqual({ "proxmox_vm.a": "replace" });
+  expect(await target.config(other)).toHaveProperty("scsi0");
+});
+
 test("what people really type gives an empty second plan", async () => {
   const { target, tf, id, vm, disk } = await open();
   tf.write({ "key.pub": `# my laptop\r\n${KEY}\r\n` });

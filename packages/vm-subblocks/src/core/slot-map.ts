@@ -98,7 +98,10 @@ export function slotMap<M extends Members>(
         const slot = at(scope, name);
         if (holds(prior, slot)) element.write(planned, prior, slot);
         else if (isHollow(prior) || declaration.refills?.(planned as never, prior as never)) create(planned, slot);
-        else refuseStale(slot, "It was removed, or now holds something else.");
+        // A slot of nulls is stored as an absent key, so that is what the plan asks for.
+        else if (!isHollow(planned) || scope.draft.live[slot.slot] !== undefined) {
+          refuseStale(slot, "It was removed, or now holds something else.");
+        }
       }
     },
 

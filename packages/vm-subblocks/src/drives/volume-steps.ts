@@ -21,10 +21,16 @@ export function volumeSteps(plan: PartlyKnown<Volume>, state: Volume | null, sco
   const steps: VolumeStep[] = [];
   const bytes = parseDiskSize(changed("size") ?? "");
   if (bytes !== undefined && bytes > (live.bytes ?? 0)) {
-    steps.push({ kind: "resize", slot, bytes, path: [...path, "size"] });
+    if (live.storage !== undefined) steps.push({ kind: "resize", slot, bytes, path: [...path, "size"] });
+    else {
+      const detail = `${live.file} is on no storage, so Proxmox cannot resize it. Leave size out.`;
+      refuse(scope, `${slot} of ${context.subject} cannot grow`, detail, "size");
+    }
   } else if (bytes !== undefined && live.bytes !== undefined && !isRoundedFrom(bytes, live.bytes)) {
     const [has, wanted] = [formatDiskSize(live.bytes), formatDiskSize(bytes)];
-    const detail = `The volume has ${has}, and the configuration asks for ${wanted}. Proxmox can only grow a disk: set size to ${has} or more, also before a destroy. To rebuild the VM with a smaller disk, taint it.`;
+    const wayOut =
+      state === null ? "or leave it out." : "also before a destroy. To rebuild the VM with a smaller disk, taint it.";
+    const detail = `The volume has ${has}, and the configuration asks for ${wanted}. Proxmox can only grow a disk: set size to ${has} or more, ${wayOut}`;
     refuse(scope, `${slot} of ${context.subject} cannot shrink`, detail, "size");
   }
 

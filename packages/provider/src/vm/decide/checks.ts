@@ -1,5 +1,5 @@
-import { isDefined, isWhollyKnown, type Path } from "@terramox/attribute";
-import type { ConfigBody } from "@terramox/pve-client/config";
+import { isDefined, isUnknown, isWhollyKnown, type Path } from "@terramox/attribute";
+import { parseBoolean, parseProperties, type ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { applied, drivesOf } from "../model/live.js";
 import { namedVolumes } from "../model/wanted.js";
@@ -10,6 +10,7 @@ export function checkBody(situation: Situation, body: ConfigBody, origins: Map<s
   checkSlots(situation, body, origins);
   checkVolumes(situation, body, origins);
   checkTopology(situation, body);
+  checkPciExpress(situation, body, origins);
   checkSeeds(situation, body);
 }
 
@@ -64,6 +65,23 @@ function checkTopology({ plan, vm, diagnostics }: Situation, body: ConfigBody): 
   diagnostics.error("Invalid value", `vcpus is ${after.vcpus}, but cpu.sockets times cpu.cores is only ${total}.`, [
     "vcpus",
   ]);
+}
+
+/** Proxmox takes `pcie` on any machine type, and then cannot start the VM. */
+function checkPciExpress(
+  { plan, vm, subject, diagnostics }: Situation,
+  body: ConfigBody,
+  origins: Map<string, Path>,
+): void {
+  const after = applied(vm.config, body);
+  if (isUnknown(plan.machine) || after.machine?.includes("q35")) return;
+  for (const [slot, line] of Object.entries(after)) {
+    if (!slot.startsWith("hostpci") || !parseBoolean(parseProperties(slot, line).get("pcie"))) continue;
+    const cause = [slot, "machine"].find((key) => body.values.has(key));
+    if (cause === undefined) continue;
+    const detail = `Proxmox starts a VM with a PCI Express device only as a q35 machine. Set machine = "q35", or take pcie out.`;
+    diagnostics.warning(`${subject} cannot start with pcie on ${slot}`, detail, origins.get(cause));
+  }
 }
 
 /** The name that `proxmox_cloud_init_iso` gives its files. */

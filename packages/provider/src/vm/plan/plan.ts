@@ -45,7 +45,8 @@ export async function planExistingVm(
   const { ownership, diagnostics, operation } = planning;
   const prior = withPasswordChange(stored, config, memory, ownership);
   const plan = planUpdate(config, prior, memory, ownership);
-  if (plan.id !== prior.id) {
+  if (isUnknown(plan.id)) warnOfUnknownId(prior, diagnostics);
+  else if (plan.id !== prior.id) {
     warnOfDestroy(prior, diagnostics);
     for (const volume of namedVolumes(plan).filter((id) => parseDrive("scsi0", id)?.ownerId === prior.id)) {
       const detail = `A new id replaces the VM, which frees ${volume} before the new one can attach it. Reassign the volume to another VM ID first.`;
@@ -86,6 +87,12 @@ async function glance(operation: Operation, prior: VmState, { marks }: VmPrivate
     if (isPveError(error, "node_unreachable")) return undefined;
     throw failure(`Unable to plan for VM ${prior.id}`, error);
   }
+}
+
+/** A replacement, once planned, is carried out even if the ID turns out the same, and would cost the VM its disks. */
+function warnOfUnknownId({ id }: VmState, diagnostics: Diagnostics): void {
+  const detail = `The plan takes it to stay ${id}. If it does not, the apply stops with "inconsistent final plan" and leaves the VM as it is, and the next plan shows the replacement.`;
+  diagnostics.warning(`The id of VM ${id} is not known yet`, detail, ["id"]);
 }
 
 export function warnOfDestroy({ id, unused_disks, pending_changes, disk }: VmState, diagnostics: Diagnostics): void {

@@ -140,7 +140,7 @@ export class Runner {
     if (step.kind !== "move" || step.format === undefined || step.path[0] === "clone") return;
     if (parseDrive(step.slot, this.vm.config[step.slot])?.format === step.format) return;
     throw new ProviderError(`Unable to convert ${step.slot} of ${this.change.subject}`, {
-      detail: `Storage ${step.storage} did not take the volume as ${step.format}. Block storages hold only raw.`,
+      detail: `The volume is on ${step.storage} with its data, but not as ${step.format}: block storages hold only raw. Take format out, and apply again.`,
       path: [...step.path.slice(0, -1), "format"],
     });
   }
