@@ -31,7 +31,7 @@ describe("a configuration", () => {
     [{ size: 0 }, ["size"], "size must be at least 1, but is 0."],
     [{ size: a.parseNumber("9007199254740993") }, ["size"], expect.stringContaining("more digits")],
     [{ tags: ["a", null] }, ["tags"], "tags[1] cannot be null."],
-    [{ tags: [unknown, "b"] }, ["tags"], 'tags[1] must be one of "a".'],
+    [{ tags: [unknown, "b"] }, ["tags"], 'tags[1] must be one of "a", but is "b".'],
     [{ nics: { net0: null } }, ["nics", { key: "net0" }], "nics.net0 cannot be null."],
     [{ nics: { net0: {} } }, ["nics", { key: "net0" }, "mtu"], "nics.net0.mtu cannot be null."],
     [{ nics: { net32: unknown } }, ["nics", { key: "net32" }], 'The key "net32" must match /^net\\d$/.'],
@@ -39,6 +39,14 @@ describe("a configuration", () => {
   ])("is refused at the right place (%#)", async (config, path, detail) => {
     const { thing } = await setUp(schema);
     expect(await errorsOf(thing.plan({ name: "a", ...config }))).toMatchObject([{ path, detail }]);
+  });
+
+  test("has no element of a sensitive collection quoted", async () => {
+    const pins = a.list(a.types.string, { optional: true, sensitive: true, validators: [v.each(v.oneOf("a"))] });
+    const { thing } = await setUp({ ...schema, pins });
+    expect(await errorsOf(thing.plan({ name: "a", pins: ["s3cret"] }))).toMatchObject([
+      { detail: 'pins[0] must be one of "a".' },
+    ]);
   });
 
   test("gets all of its errors at once, from attributes, rules across them and the hook", async () => {

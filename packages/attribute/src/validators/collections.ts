@@ -26,8 +26,8 @@ export function unique(): Validator<readonly unknown[]> {
   );
 }
 
-function below({ path, diagnostics }: ValidatorContext, step: string | number): ValidatorContext {
-  return { path: [...path, step], diagnostics: diagnostics.at(step) };
+function below({ path, diagnostics, quote }: ValidatorContext, step: string | number): ValidatorContext {
+  return { path: [...path, step], diagnostics: diagnostics.at(step), quote };
 }
 
 function describe(subject: string, validators: readonly Validator<never>[]): { description: string | undefined } {
@@ -39,8 +39,10 @@ function describe(subject: string, validators: readonly Validator<never>[]): { d
 export function each<T>(...validators: readonly Validator<T>[]): Validator<Collection<NoInfer<T> | Unknown | null>> {
   const validate = (value: Collection<T | Unknown | null>, context: ValidatorContext): void => {
     for (const [key, element] of Object.entries(value)) {
-      if (isDefined(element))
-        runValidators(validators, element, below(context, Array.isArray(value) ? Number(key) : key));
+      if (!isDefined(element)) continue;
+      // An index says little of an element of a set.
+      const shown = typeof element === "string" || typeof element === "number" ? context.quote?.(element) : undefined;
+      runValidators(validators, element, below(context, Array.isArray(value) ? Number(key) : key), shown);
     }
   };
   return Object.assign(validate, describe("Each element", validators));

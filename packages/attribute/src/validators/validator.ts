@@ -6,6 +6,8 @@ export interface ValidatorContext {
   readonly path: Path;
   /** Reports at this value. */
   readonly diagnostics: Diagnostics;
+  /** Gives a value as a message may show it. Absent where the value, or a part of it, may be sensitive. */
+  readonly quote?: ((value: string | number | boolean) => string) | undefined;
 }
 
 /**
@@ -36,9 +38,7 @@ export function runValidators<T>(
     const problem = validator(value, context);
     if (typeof problem !== "string") continue;
     const subject = context.path.length === 0 ? "The block" : formatPath(context.path);
-    context.diagnostics.error(
-      "Invalid value",
-      `${subject} ${problem}${shown === undefined ? "" : `, but is ${shown}`}.`,
-    );
+    const quote = shown === undefined ? "" : `${problem.startsWith("must") ? ", but is" : ". It is"} ${shown}`;
+    context.diagnostics.error("Invalid value", `${subject} ${problem}${quote}.`);
   }
 }

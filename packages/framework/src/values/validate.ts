@@ -58,8 +58,15 @@ export function validateAttribute(attribute: AnyAttribute, value: Value, path: P
     ? validateNested(nested, value, path, how)
     : !valueType || validateValue(valueType, value, path, how);
   if (sound && attribute.validators.length > 0) {
-    const shown = how.secret || typeof value === "object" ? undefined : show(value);
-    runValidators(attribute.validators, value as never, { path, diagnostics: how.diagnostics.at(...path) }, shown);
+    // A nested attribute may have sensitive children.
+    const quote = how.secret || nested ? undefined : show;
+    const context = { path, diagnostics: how.diagnostics.at(...path), quote };
+    runValidators(
+      attribute.validators,
+      value as never,
+      context,
+      typeof value === "object" ? undefined : quote?.(value),
+    );
   }
   return sound;
 }
@@ -85,7 +92,12 @@ function validateNested(nested: Nested, value: Value, path: Path, how: Validatio
 export function validateValue(type: ValueType, value: Value, path: Path, how: Validation): boolean {
   if (value === null) return type.nullable || refuseNull(path, how);
   if (type.kind === "number" && (isBigNumber(value) || value === Infinity || value === -Infinity)) {
-    return refuse("Invalid value", "has more digits than the provider can keep; round it to 15 or fewer", path, how);
+    return refuse(
+      "Invalid value",
+      'has more digits than the provider can keep; round it to 15 or fewer, as tonumber(format("%.3f", x)) does',
+      path,
+      how,
+    );
   }
   const typeAt = (step: string | number): ValueType | undefined => {
     if ("element" in type) return type.element;
