@@ -1,3 +1,4 @@
+import { knownAfterApply } from "@terramox/framework/testing";
 import { describe, expect, test } from "vitest";
 import { inProcess } from "../support/in-process.js";
 import { GIB, manage } from "./setup.js";
@@ -83,6 +84,17 @@ describe("inheritance", () => {
     await vm.apply({ disk: { scsi0: { datastore_id: "local", size: "10", backup: false } } });
     expect((await vm.apply({ disk: null })).writes).toEqual([]);
     expect(sim.volumes.of(100, "scsi0").identity).toBe(identity);
+  });
+
+  test("a source that is not known yet and an inherited disk's pending option raise no false alarm", async () => {
+    const { clone } = await withTemplate();
+    const vm = clone();
+    await vm.apply();
+    expect((await vm.plan({ clone: { source_vm_id: knownAfterApply(900) } })).warnings).toEqual([]);
+    await vm.apply({ disk: { scsi0: { cache: "writeback" } } });
+    await vm.apply({ disk: null });
+    expect(vm.state.pending_changes).toEqual(["scsi0"]);
+    expect((await vm.resource.destroy()).warnings).toEqual([]);
   });
 
   test("a disk smaller than the template's is refused before anything is copied", async () => {

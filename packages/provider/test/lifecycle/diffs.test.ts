@@ -221,6 +221,8 @@ describe("parsing", () => {
       { disk: { scsi0: disk(1, { import_from: "local:import/a.raw.xz" }) } },
       /import_from: .*proxmox_file/,
     ],
+    ["a tag with a space", { tags: ["a", "b c"] }, /must be one tag .*, but is "b c"\.$/],
+    ["an empty MAC", { network_device: { net0: { mac_address: "" } } }, /set it to null\. It is ""\.$/],
     ["a boot device that is not there", { boot_order: ["scsi0"] }, /^boot_order: .*scsi0/],
     ["a running template", { template: true, power_state: "running" }, /^power_state: /],
   ])("%s is refused at plan time", async (_, config, message) => {
@@ -230,11 +232,26 @@ describe("parsing", () => {
   });
 });
 
-test("pcie without a q35 machine gets a warning, whichever of the two changes", async () => {
-  const hostpci = { hostpci0: { mapping: "gpu", pcie: true } };
-  const warning = [expect.stringContaining("VM 100 cannot start with pcie on hostpci0")];
-  const { vm } = await withVm({ power_state: "stopped" });
-  expect((await vm.plan({ hostpci })).warnings).toEqual(warning);
-  expect((await vm.apply({ hostpci, machine: "q35" })).warnings).toEqual([]);
-  expect((await vm.plan({ machine: "pc" })).warnings).toEqual(warning);
+test.each([
+  [
+    "pcie on hostpci0",
+    { hostpci: { hostpci0: { mapping: "gpu", pcie: true } } },
+    { machine: "q35" },
+    { machine: "pc" },
+  ],
+  ["memory hotplug", { hotplug: ["memory"] }, { numa: { enabled: true } }, { numa: null }],
+  ["huge pages", { memory: { hugepages: "2" } }, { numa: { enabled: true } }, { numa: { enabled: false } }],
+])("%s gets a warning without what it needs, whichever of the two changes", async (what, wish, need, without) => {
+  const warning = [expect.stringContaining(`VM 100 cannot start with ${what}`)];
+  const { vm } = await withVm({ power_state: "stopped" }, { login: "root" });
+  expect((await vm.plan(wish)).warnings).toEqual(warning);
+  expect((await vm.apply({ ...wish, ...need })).warnings).toEqual([]);
+  expect((await vm.plan(without)).warnings).toEqual(warning);
+});
+
+test("virtiofs beside memory hotplug gets a warning", async () => {
+  const { vm } = await withVm({ power_state: "stopped", hotplug: ["memory"], numa: { enabled: true } });
+  expect((await vm.plan({ virtiofs: { virtiofs0: { mapping: "share" } } })).warnings).toEqual([
+    expect.stringContaining("VM 100 cannot start with virtiofs0"),
+  ]);
 });

@@ -284,6 +284,21 @@ describe("volumes of others", () => {
     expect(sim.volumes.get(foreign)).toBeDefined();
   });
 
+  test.each([
+    ["scsi1", (more) => ({ disk: { scsi1: disk(1, more) } })],
+    ["tpmstate0", (more) => ({ tpm_state: { datastore_id: "local", version: "v2.0", ...more } })],
+  ])("%s, detached by hand, is not refilled without a warning", async (slot, config) => {
+    const { vm, edit, stored, identity } = await withVm({ power_state: "stopped", ...config({}) });
+    const [data, { volid }] = [identity(slot), stored().disks[slot]];
+    await edit({ delete: slot });
+    await vm.resource.refresh();
+    expect((await vm.plan()).warnings).toEqual([
+      expect.stringMatching(`${slot} of VM 100 gets a new volume.*${volid}`),
+    ]);
+    expect((await vm.apply(config({ existing_volume: volid }))).warnings).toEqual([]);
+    expect(identity(slot)).toBe(data);
+  });
+
   test("a host device cannot grow", async () => {
     const { vm, sim } = await withVm({ power_state: "stopped" });
     sim.vms.edit(100, { scsi1: "/dev/disk/by-id/ata-a,size=2T" });

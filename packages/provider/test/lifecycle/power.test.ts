@@ -161,7 +161,20 @@ describe("destroy", () => {
     ]);
     await sim.api("PUT", "/nodes/pve/qemu/200/config", { delete: "scsi3" });
     expect((await vm.resource.destroy()).warnings.map(say)).toEqual([
-      expect.stringContaining(`frees its unused disks too: They are ${volume}`),
+      expect.stringContaining(`frees its unused disks too: That includes ${volume}`),
     ]);
   });
+});
+
+test("a running VM is neither put on a missing bridge nor restarted for it", async () => {
+  const cards = (net0: string, net1?: string) => ({
+    network_device: { net0: { bridge: net0 }, ...(net1 && { net1: { bridge: net1 } }) },
+  });
+  const { vm, writes, stored } = await withVm({ ...cards("vmbr0"), reboot_after_update: true });
+  expect(await vm.failed(cards("vmbr7"))).toEqual([expect.stringMatching(/net0.*no bridge vmbr7.*vmbr0, vmbr1/)]);
+  expect(await vm.failed(cards("vmbr0", "vmbr7"))).toEqual([expect.stringMatching(/net1.*no bridge vmbr7/)]);
+  expect([writes(), stored().status]).toEqual([[], "running"]);
+  expect((await vm.apply(cards("vmbr1"))).writes).toHaveLength(1);
+  await vm.apply({ ...cards("vmbr7"), power_state: "stopped" });
+  expect(stored().config.net0).toContain("bridge=vmbr7");
 });

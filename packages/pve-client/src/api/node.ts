@@ -29,6 +29,12 @@ export class ClusterNode {
     return this.#session.get(`${this.#path}/storage`, {}, options, decode);
   }
 
+  /** The bridges and SDN networks that a VM can join, as far as Proxmox's own network configuration has them. */
+  bridges(options?: CallOptions): Promise<{ readonly name: string }[]> {
+    const decode = listOf((bridge) => ({ name: bridge.text("iface") }));
+    return this.#session.get(`${this.#path}/network`, { type: "any_bridge" }, options, decode);
+  }
+
   /** The newest first. */
   tasks(options?: TaskListOptions): Promise<TaskSummary[]> {
     return listTasks(this.#session, this.name, options);

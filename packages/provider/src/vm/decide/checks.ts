@@ -1,8 +1,9 @@
-import { isDefined, isUnknown, isWhollyKnown, type Path } from "@terramox/attribute";
-import { parseBoolean, parseProperties, type ConfigBody } from "@terramox/pve-client/config";
+import { isDefined, isWhollyKnown, type Path } from "@terramox/attribute";
+import type { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { applied, drivesOf } from "../model/live.js";
 import { namedVolumes } from "../model/wanted.js";
+import { warnOfClashes } from "./startable.js";
 import type { Situation } from "./step.js";
 
 /** What no block can see by itself, because it takes the whole request and the whole VM. */
@@ -10,7 +11,7 @@ export function checkBody(situation: Situation, body: ConfigBody, origins: Map<s
   checkSlots(situation, body, origins);
   checkVolumes(situation, body, origins);
   checkTopology(situation, body);
-  checkPciExpress(situation, body, origins);
+  warnOfClashes(situation, body, origins);
   checkSeeds(situation, body);
 }
 
@@ -67,31 +68,14 @@ function checkTopology({ plan, vm, diagnostics }: Situation, body: ConfigBody): 
   ]);
 }
 
-/** Proxmox takes `pcie` on any machine type, and then cannot start the VM. */
-function checkPciExpress(
-  { plan, vm, subject, diagnostics }: Situation,
-  body: ConfigBody,
-  origins: Map<string, Path>,
-): void {
-  const after = applied(vm.config, body);
-  if (isUnknown(plan.machine) || after.machine?.includes("q35")) return;
-  for (const [slot, line] of Object.entries(after)) {
-    if (!slot.startsWith("hostpci") || !parseBoolean(parseProperties(slot, line).get("pcie"))) continue;
-    const cause = [slot, "machine"].find((key) => body.values.has(key));
-    if (cause === undefined) continue;
-    const detail = `Proxmox starts a VM with a PCI Express device only as a q35 machine. Set machine = "q35", or take pcie out.`;
-    diagnostics.warning(`${subject} cannot start with pcie on ${slot}`, detail, origins.get(cause));
-  }
-}
-
 /** The name that `proxmox_cloud_init_iso` gives its files. */
 const SEED_ISO = /\/cloud-init-[^/]*\.iso$/;
 
-function checkSeeds({ vm, subject, diagnostics }: Situation, body: ConfigBody): void {
+function checkSeeds({ vm, ownership, subject, diagnostics }: Situation, body: ConfigBody): void {
   const sources = drivesOf(applied(vm.config, body)).filter(
     ([, { kind, file }]) => kind === "cloud-init" || SEED_ISO.test(file),
   );
   if (sources.length < 2 || !sources.some(([slot]) => body.values.has(slot))) return;
-  const detail = `The guest reads only one of ${sources.map(([slot]) => slot).join(" and ")}. Remove the cloud-init drive or the ISO.`;
+  const detail = `The guest reads only one of ${sources.map(([slot]) => slot).join(" and ")}. Remove the ISO or the cloud-init drive${ownership === "opt-in" ? ", whose slot then goes in delete" : ""}.`;
   diagnostics.warning(`Two cloud-init sources in ${subject}`, detail);
 }

@@ -1,6 +1,7 @@
 import { types } from "@terramox/attribute";
 import type { PrivateState } from "@terramox/framework";
 import { parseProperties } from "@terramox/pve-client/config";
+import type { Detached } from "./detached.js";
 import { spareVolumes, type LiveVm, type Reading } from "./live.js";
 
 /** What tells one VM from another that had the same ID. Proxmox renews both on create and on clone. */
@@ -20,6 +21,7 @@ export const privateSchema = {
   birth: types.map(types.string),
   debts: types.list(types.string),
   doomed: types.list(types.string),
+  detached: types.map(types.string),
   node_name: types.string,
   has_password_wo: types.bool,
 };
@@ -36,6 +38,7 @@ export interface Arrears {
 export interface VmPrivate extends Arrears {
   readonly marks: Marks;
   readonly birth: Birth | undefined;
+  readonly detached: Detached;
   /** `node_name` as it was last applied. */
   readonly node: string | undefined;
   /** Whether the VM's password came from `password_wo`. Undefined for the password that an imported VM brought. */
@@ -46,6 +49,7 @@ export function loadPrivate(stored: VmPrivateState): VmPrivate {
   return {
     marks: { uuid: stored.get("smbios_uuid"), vmgenid: stored.get("vmgenid") },
     birth: stored.get("birth"),
+    detached: stored.get("detached") ?? {},
     debts: DEBTS.filter((debt) => stored.get("debts")?.includes(debt)),
     doomed: stored.get("doomed") ?? [],
     node: stored.get("node_name"),

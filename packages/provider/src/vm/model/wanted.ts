@@ -1,4 +1,4 @@
-import { isDefined, isUnknown } from "@terramox/attribute";
+import { isDefined, isUnknown, type Unknown } from "@terramox/attribute";
 import type { VmPlan } from "./schema.js";
 
 /**
@@ -22,10 +22,17 @@ function dropComputed(plan: unknown, config: unknown): unknown {
   return Object.fromEntries(Object.entries(plan).map(([name, value]) => [name, dropComputed(value, child(name))]));
 }
 
+type Volume = Readonly<Record<"existing_volume" | "volume_id", string | Unknown | null>>;
+
+/** The disks of a plan or a state by slot, the EFI disk and the TPM's state too. */
+export function volumesOf({ disk, efi_disk, tpm_state }: VmPlan): (readonly [slot: string, volume: Volume])[] {
+  const slots = Object.entries({ ...(isDefined(disk) ? disk : {}), efidisk0: efi_disk, tpmstate0: tpm_state });
+  return slots.flatMap(([slot, volume]) => (isDefined(volume) ? [[slot, volume] as const] : []));
+}
+
 /** The volumes that a plan attaches by name. */
-export function namedVolumes({ disk, efi_disk, tpm_state }: VmPlan): string[] {
-  const drives = [...Object.values(isDefined(disk) ? disk : {}), efi_disk, tpm_state];
-  return drives.flatMap((drive) => (isDefined(drive) && isDefined(drive.existing_volume) ? drive.existing_volume : []));
+export function namedVolumes(plan: VmPlan): string[] {
+  return volumesOf(plan).flatMap(([, { existing_volume }]) => (isDefined(existing_volume) ? existing_volume : []));
 }
 
 /** A VM that may have no ID yet, as a message names it. */

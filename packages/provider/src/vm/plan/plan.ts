@@ -1,6 +1,6 @@
-import { deepEqual, isUnknown, type Diagnostics, type Path } from "@terramox/attribute";
+import { deepEqual, isUnknown, isWhollyKnown, type Diagnostics, type Path } from "@terramox/attribute";
 import { isPveError } from "@terramox/pve-client";
-import { isDriveKey, parseDrive, type Ownership } from "@terramox/vm-subblocks";
+import { parseDrive, type Ownership } from "@terramox/vm-subblocks";
 import { checkMarks } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { createBody } from "../decide/body.js";
@@ -10,6 +10,7 @@ import type { VmPlan, VmState } from "../model/schema.js";
 import { namedVolumes, subjectOf, toWanted } from "../model/wanted.js";
 import { hasWriteOnlyPassword, withPasswordChange } from "../model/write-only-password.js";
 import { lookUp } from "../workflows/read.js";
+import { warnOfDestroy, warnOfDetached } from "./disk-warnings.js";
 import { preview } from "./preview.js";
 import { planCreate, planUpdate } from "./values.js";
 
@@ -64,13 +65,14 @@ export async function planExistingVm(
       ["initialization", "user_account"],
     );
   }
-  if (prior.clone && plan.clone !== null && !isUnknown(plan.clone) && !deepEqual(plan.clone, prior.clone)) {
+  if (prior.clone && plan.clone && isWhollyKnown(plan.clone) && !deepEqual(plan.clone, prior.clone)) {
     diagnostics.warning(
       `A new clone leaves ${subject} as it is`,
       "clone counts only when the VM is created. To rebuild the VM from it, use -replace.",
       ["clone"],
     );
   }
+  warnOfDetached(plan, prior, memory.detached, diagnostics);
   const vm = operation && (await glance(operation, prior, memory));
   if (vm !== undefined)
     preview({ plan: toWanted(plan, config), state: prior, ownership, subject }, vm, memory, diagnostics);
@@ -93,12 +95,4 @@ async function glance(operation: Operation, prior: VmState, { marks }: VmPrivate
 function warnOfUnknownId({ id }: VmState, diagnostics: Diagnostics): void {
   const detail = `The plan takes it to stay ${id}. If it does not, the apply stops with "inconsistent final plan" and leaves the VM as it is, and the next plan shows the replacement.`;
   diagnostics.warning(`The id of VM ${id} is not known yet`, detail, ["id"]);
-}
-
-export function warnOfDestroy({ id, unused_disks, pending_changes, disk }: VmState, diagnostics: Diagnostics): void {
-  const leaving = (pending_changes ?? []).filter((key) => isDriveKey(key) && disk?.[key] === undefined);
-  const volumes = [...(unused_disks ?? []), ...leaving.map((slot) => `any disk that is still in ${slot}`)];
-  if (volumes.length === 0) return;
-  const detail = `They are ${volumes.join(", ")}. To keep one, reassign it to another VM first.`;
-  diagnostics.warning(`Destroying VM ${id} frees its unused disks too`, detail);
 }

@@ -14,7 +14,7 @@ import { toState } from "../model/state.js";
 import { hasWriteOnlyPassword, withPasswordChange } from "../model/write-only-password.js";
 import { readAddresses, waitForGuest } from "../run/guest.js";
 import { Runner } from "../run/runner.js";
-import { checkSources } from "./preflight.js";
+import { checkBridges, checkSources } from "./preflight.js";
 
 /** How long a failed or stopped apply may still take to see what it left. */
 const LAST_LOOK_MS = 5000;
@@ -46,6 +46,7 @@ export async function update(apply: Apply, prior: VmState): Promise<VmState> {
     const change = { plan: wanted, state: withPasswordChange(prior, wanted, memory, ownership), ownership, subject };
     const planned = resolveUnknowns<VmState>(apply.plan, null);
     await checkSources(apply, planned, prior);
+    await checkBridges(apply, planned, vm);
     return await converge(
       apply,
       prior,

@@ -5,6 +5,7 @@ import { explain } from "../../connection/explain.js";
 import { checkMarks, locate } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import type { Addresses } from "../model/addresses.js";
+import { stillDetached } from "../model/detached.js";
 import type { Reading } from "../model/live.js";
 import { loadPrivate, openDebts, storeDoomed, storePrivate, type VmPrivateState } from "../model/private.js";
 import type { VmState } from "../model/schema.js";
@@ -41,7 +42,7 @@ export async function refresh(
   privateState: VmPrivateState,
 ): Promise<VmState | null> {
   const id = prior.id ?? 0;
-  const { marks, birth, debts, doomed } = loadPrivate(privateState);
+  const { marks, birth, debts, doomed, detached } = loadPrivate(privateState);
   // An import or a move leaves a state that has only the ID, and the first read takes in the whole VM.
   const isAdopted = prior.current_node === null;
   try {
@@ -55,7 +56,10 @@ export async function refresh(
     const observation = await observe(operation, reading, prior);
     storePrivate(privateState, observation.vm, openDebts(observation.vm, debts));
     // A migration may have given the name to another volume.
-    storeDoomed(privateState, reading, reading.node === prior.current_node ? doomed : []);
+    const hasStayed = reading.node === prior.current_node;
+    storeDoomed(privateState, reading, hasStayed ? doomed : []);
+    const strays = hasStayed ? stillDetached(detached, prior, reading) : {};
+    privateState.set("detached", Object.keys(strays).length > 0 ? strays : undefined);
     return toState(observation, prior, isAdopted ? "full" : ownership);
   } catch (error) {
     if (!isPveError(error, "node_unreachable")) throw failure(`Unable to read VM ${id}`, error);

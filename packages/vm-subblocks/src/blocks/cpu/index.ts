@@ -13,14 +13,18 @@ export const cpu = single({
     cores: key.number("cores", "Cores per socket."),
     sockets: key.number("sockets", "How many sockets."),
     limit: key.number("cpulimit", "The most host CPU time that the VM may use, in cores; 0 lifts the limit."),
-    units: key.number("cpuunits", "The VM's weight against others when the host is busy, up to 10000.", {
-      // Older releases took 0 to 500000, and VMs still hold such values.
-      open: true,
-      objection(units) {
-        if (units === 0) return "must be at least 1";
-        return units > 10000 ? "cannot be above 10000, which Proxmox would store instead" : undefined;
+    units: key.number(
+      "cpuunits",
+      "The VM's weight against others when the host is busy. A new value must be 1 to 10000.",
+      {
+        // Older releases took 0 to 500000, and VMs still hold such values.
+        open: true,
+        objection(units) {
+          if (units === 0) return "must be at least 1";
+          return units > 10000 ? "cannot be above 10000, which Proxmox would store instead" : undefined;
+        },
       },
-    }),
+    ),
     affinity: key.string("affinity", "The host cores to run on, such as `0,4-7`. Root only.", {
       form: "cores and ranges joined by commas, such as 0,4-7",
     }),
