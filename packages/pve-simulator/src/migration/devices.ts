@@ -32,3 +32,6 @@ export function hostDevices(
   }
   return { local, mapped };
 }
+
+/** The state of a VNC clipboard crosses only from machine version 10.1 on, which is newer than this QEMU. */
+export const hasVncClipboard = ({ vga }: Values): boolean => propertiesOf("vga", vga).clipboard === "vnc";

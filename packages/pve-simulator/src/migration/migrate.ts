@@ -2,7 +2,8 @@ import { sshFailure } from "../cluster/proxy.js";
 import { errorText, fail, withPrefix } from "../core/errors.js";
 import { timestamp } from "../core/timestamp.js";
 import type { VmConfig } from "../qemu/config/file.js";
-import { drivesOf, printDrive } from "../qemu/drives/drive.js";
+import { fixedSize } from "../qemu/drives/copy.js";
+import { drivesOf, isCloudInit, printDrive } from "../qemu/drives/drive.js";
 import { discardVolumes } from "../qemu/drives/volumes.js";
 import { checkStartable } from "../qemu/power/startable.js";
 import { checkLock, Vm } from "../qemu/vm.js";
@@ -10,7 +11,7 @@ import { splitVolid, type Volume } from "../storage/volume.js";
 import { silent, type Task } from "../tasks/task.js";
 import type { Worker } from "../tasks/tasks.js";
 import { copyToTarget } from "./copy.js";
-import { hostDevices } from "./devices.js";
+import { hasVncClipboard, hostDevices } from "./devices.js";
 import { referencesOf, renameVolumes } from "./references.js";
 import { destinationOf, scanVolumes, type LocalVolume, type Migration } from "./scan.js";
 
@@ -100,6 +101,9 @@ class Run {
       const names = mapped.map(({ key, name }) => `${key}:${name}`).join(", ");
       fail(`can't live migrate running VM which uses following mapped devices: ${names}`);
     }
+    if (vm.running && hasVncClipboard(config.values)) {
+      fail("VMs with 'clipboard' set to 'vnc' are not live migratable with QEMU/machine versions older than 10.1!");
+    }
     for (const { volid } of referencesOf(config)) if (splitVolid(volid)) destinationOf(this.migration, volid);
     const failure = await sshFailure(vm.cluster, vm.node, target);
     if (failure === undefined) return;
@@ -111,6 +115,10 @@ class Run {
     const volumes = withPrefix("Problem found while scanning volumes - ", () =>
       scanVolumes(this.migration, config, (line) => this.#log(line)),
     );
+    for (const [key, drive] of drivesOf(config.values)) {
+      const size = isCloudInit(drive) ? undefined : fixedSize(key, drive);
+      if (size !== undefined) config.values[key] = printDrive({ ...drive, size: String(size) });
+    }
     await this.worker.work();
     for (const local of volumes.filter(({ mirrored }) => !mirrored)) {
       const { volid } = local.volume;
@@ -145,7 +153,7 @@ class Run {
     for (const [key, drive] of drivesOf(config.values)) {
       const [local, copy] = [...this.#copies].find(([{ volume }]) => volume.volid === drive.file) ?? [];
       if (!local || !copy) continue;
-      const size = key === "efidisk0" ? drive.size : String(local.volume.size);
+      const size = key === "efidisk0" || key === "tpmstate0" ? drive.size : String(local.volume.size);
       config.values[key] = printDrive({ ...drive, size, ...(local.mirrored && { format: copy.format }) });
     }
     renameVolumes(config, new Map([...this.#copies].map(([{ volume }, copy]) => [volume.volid, copy.volid])));

@@ -8,7 +8,7 @@ import { checkLock, requireRootFor, vmOf, type Vm } from "../qemu/vm.js";
 import { nodeName, nodeParam, vmParams } from "../schema/formats.js";
 import { count, flag } from "../schema/schema.js";
 import { splitVolid } from "../storage/volume.js";
-import { hostDevices, type MappedDevice } from "./devices.js";
+import { hasVncClipboard, hostDevices, type MappedDevice } from "./devices.js";
 import { startMigration } from "./migrate.js";
 import { referencesOf, type Reference } from "./references.js";
 import { destinationOf } from "./scan.js";
@@ -81,7 +81,7 @@ export const migrationRoutes = [
         local_disks: referencesOf(config)
           .filter((reference) => isLocal(vm, reference))
           .map(describe),
-        local_resources: local,
+        local_resources: vm.running && hasVncClipboard(config.values) ? [...local, "clipboard=vnc"] : local,
         "mapped-resources": mapped.map(({ key }) => key).sort(),
         "mapped-resource-info": Object.fromEntries(mapped.map(({ key, name }) => [key, { name }])),
         "dependent-ha-resources": vm.cluster.ha.isManaged(vm.vmid) ? [] : undefined,

@@ -14,12 +14,14 @@ export interface StorageMap {
 /** Reads `1`, one storage, or pairs `SOURCE:TARGET` with at most one storage for all others. */
 export function parseStorageMap(text = "1"): StorageMap {
   const targets = new Map<string, string>();
-  for (const entry of text === "1" ? [] : splitList(text)) {
+  const entries = splitList(text);
+  for (const entry of entries.filter((each) => each !== "1")) {
     const [source, target] = entry.includes(":") ? entry.split(":") : ["", entry];
     if (targets.has(source ?? "")) {
       fail(source ? `duplicate mapping for source '${source}'` : "default target ID can only be provided once");
     }
     targets.set(source ?? "", target ?? "");
   }
+  if (entries.includes("1") && targets.size > 0) fail("identity mapping cannot be combined with other mappings");
   return { targets: [...targets.values()], targetOf: (source) => targets.get(source) ?? targets.get("") ?? source };
 }

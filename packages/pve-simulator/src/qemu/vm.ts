@@ -57,7 +57,8 @@ export class Vm implements Context {
     const file = formatConfig(config);
     const { guest, vmid } = this;
     if (guest) guest.file = file;
-    else if (this.cluster.guests.has(vmid)) this.#failToWrite("File exists");
+    else if (this.cluster.guests.has(vmid))
+      fail(`close (rename) atomic file '/etc/pve/${this.#path}' failed: File exists`);
     else this.cluster.guests.set(vmid, { vmid, type: "qemu", node: this.node.name, file });
   }
 
@@ -67,16 +68,13 @@ export class Vm implements Context {
   }
 
   requireWritable(): void {
-    if (!this.node.quorate) this.#failToWrite("Permission denied");
+    if (this.node.quorate) return;
+    fail(`unable to open file '/etc/pve/${this.#path}.tmp.${this.cluster.tasks.nextPid()}' - Permission denied`);
   }
 
   /** Runs `action` while holding the VM's lock file. */
   locked<T>(action: () => T | Promise<T>, options?: LockOptions): Promise<T> {
     return this.node.locks.with(lockFileOf(this.vmid), action, options);
-  }
-
-  #failToWrite(reason: string): never {
-    fail(`unable to open file '/etc/pve/${this.#path}.tmp.${this.cluster.tasks.nextPid()}' - ${reason}`);
   }
 
   get #path(): string {

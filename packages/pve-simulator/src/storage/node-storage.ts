@@ -2,7 +2,14 @@ import { fail } from "../core/errors.js";
 import type { Feature } from "./plugin.js";
 import type { Shelf } from "./shelf.js";
 import type { Storages } from "./storages.js";
-import { roundUp, type FileContents, type StorageDefinition, type Volume, type VolumeData } from "./volume.js";
+import {
+  roundUp,
+  splitVolid,
+  type FileContents,
+  type StorageDefinition,
+  type Volume,
+  type VolumeData,
+} from "./volume.js";
 
 /** Where a new image goes. It takes the first free `vm-OWNER-disk-N` unless `name` is given. */
 export interface ImageTarget {
@@ -94,8 +101,9 @@ export class NodeStorage {
     return this.#add(`${base.storage}:${volname}`, base.size, this.storages.newData(base.data), base.written);
   }
 
-  /** Renames `vm-` to `base-`. */
+  /** Renames `vm-` to `base-`. A file that is named otherwise is in its own way. */
   makeBase(volid: string): Volume {
+    if (this.#isMissingFile(volid)) fail(`file_size_info on '${splitVolid(volid)?.volname}' failed`);
     const volume = this.activate(volid);
     if (volume.owner === undefined) fail(`create_base on wrong vtype '${volume.content}'`);
     if (volume.isBase) fail("create_base not possible with base image");
@@ -104,8 +112,13 @@ export class NodeStorage {
 
   /** Hands an image to another VM, under that VM's first free name. */
   reassign(volid: string, owner: number): Volume {
-    const volume = this.activate(volid);
-    return this.#rename(volume, owner, this.#freeName(volume.storage, owner, volume.format));
+    const { storage, format } = this.storages.parse(volid);
+    const name = this.#freeName(storage, owner, format);
+    if (this.#isMissingFile(volid)) {
+      const [from, to] = [volid, `${storage}:${owner}/${name}`].map((id) => this.storages.path(id));
+      fail(`rename '${from}' to '${to}' failed - No such file or directory`);
+    }
+    return this.#rename(this.activate(volid), owner, name);
   }
 
   /** Pads to whole KiB, before the storage rounds as it does for a new image. */
@@ -144,6 +157,10 @@ export class NodeStorage {
     return this.#add(volid, size, this.storages.newData(), 0);
   }
 
+  #isMissingFile(volid: string): boolean {
+    return this.enabled(this.storages.parse(volid).storage).type === "dir" && !this.find(volid);
+  }
+
   #shelf(id: string): Shelf {
     return this.storages.shelf(id, this.node);
   }
@@ -171,7 +188,7 @@ export class NodeStorage {
 
   #rename(volume: Volume, owner: number, name: string): Volume {
     const volid = `${volume.storage}:${this.storages.plugin(volume.storage).volname({ ...volume, owner, name })}`;
-    if (volid !== volume.volid && this.find(volid)) fail(`file '${this.storages.path(volid)}' already exists`);
+    if (this.find(volid)) fail(`file '${this.storages.path(volid)}' already exists`);
     const shelf = this.#shelf(volume.storage);
     shelf.remove(volume);
     return shelf.add({ ...volume, ...this.storages.parse(volid), volid });

@@ -1,5 +1,5 @@
 import { splitList } from "../../schema/formats.js";
-import { drivesOf, isCdrom } from "../drives/drive.js";
+import { driveOrBlank, isCdrom } from "../drives/drive.js";
 import { busKeys, isDriveKey, netKeys } from "../schema/slots.js";
 import { propertiesOf, type Values } from "./values.js";
 
@@ -14,7 +14,7 @@ export function printBootOrder(devices: readonly string[]): string {
 
 /** The first disk, the first CD-ROM (a cloud-init drive counts as one) and the first NIC. */
 export function defaultBootOrder(values: Values): string[] {
-  const drives = drivesOf(values).filter(([key]) => busKeys.includes(key));
+  const drives = busKeys.filter((key) => key in values).map((key) => [key, driveOrBlank(key, values[key])] as const);
   return [
     drives.find(([, drive]) => !isCdrom(drive))?.[0],
     drives.find(([, drive]) => isCdrom(drive))?.[0],

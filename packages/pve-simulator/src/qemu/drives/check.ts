@@ -1,7 +1,9 @@
-import { fail, failParameters } from "../../core/errors.js";
+import { fail, failParameters, withPrefix } from "../../core/errors.js";
+import { parseProperties } from "../../schema/check.js";
 import { checkVolumeAccess } from "../../storage/access.js";
 import { splitVolid } from "../../storage/volume.js";
 import type { Values } from "../config/values.js";
+import { storedKeys } from "../schema/keys.js";
 import { isDriveKey } from "../schema/slots.js";
 import type { Vm } from "../vm.js";
 import { drivesOf, isCdrom, parseAllocation, printDrive, tryParseDrive, type Drive } from "./drive.js";
@@ -71,11 +73,17 @@ function checkDriveAccess(vm: Vm, key: string, drive: Drive): void {
 
 function checkImportAccess(vm: Vm, key: string, source: string): void {
   const name = splitVolid(source) && vm.cluster.storages.parse(source);
+  if (name && /^ov[af]$/.test(name.format)) fail(`volume '${source}' - not a QEMU image format '${name.format}'`);
   if (name && name.content !== "images" && name.content !== "import") {
     failParameters({ [key]: `${source} has wrong type '${name.content}' - needs to be 'images' or 'import'` });
   }
   if (name?.owner === undefined) checkVolumeAccess(vm, source, vm.vmid);
   else vm.caller.require(`/vms/${name.owner}`, "VM.Clone");
+}
+
+/** Refuses, as writing the file does, a line that has gained an option which its slot does not have. */
+export function checkStorable(key: string, line: string): void {
+  withPrefix(`unable to parse value of '${key}' - `, () => parseProperties(storedKeys[key]?.properties ?? {}, line));
 }
 
 /** The version belongs to the volume, and a line without one means v1.2. */

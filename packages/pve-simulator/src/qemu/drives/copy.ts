@@ -70,7 +70,8 @@ export async function copyVolume(vm: Vm, order: CopyOrder, job: Job): Promise<Vo
   return copy;
 }
 
-function fixedSize(key: string, drive: Drive): number | undefined {
+/** The size of a volume that follows from what it is for. */
+export function fixedSize(key: string, drive: Drive): number | undefined {
   if (isCloudInit(drive)) return cloudInitSize;
   return key === "efidisk0" ? efiVarsSize(drive) : key === "tpmstate0" ? tpmStateSize : undefined;
 }

@@ -5,7 +5,7 @@ import type { VmConfig } from "../config/file.js";
 import type { Values } from "../config/values.js";
 import { unusedKeys } from "../schema/slots.js";
 import type { Vm } from "../vm.js";
-import { drivesOf, isCdrom, isCloudInit, isRemovable, parseDrive, type Drive } from "./drive.js";
+import { driveOrBlank, drivesOf, isCdrom, isCloudInit, isRemovable, type Drive } from "./drive.js";
 import { discardVolumes, freeVolume, isOwner, storageOf } from "./volumes.js";
 
 /** Lists a volume under the lowest free `unusedN`, unless it is listed already. */
@@ -41,7 +41,7 @@ export async function destroyDrive(vm: Vm, config: VmConfig, key: string, drive:
 
 /** Carries out the pending deletion of a drive. */
 export async function removeDrive(vm: Vm, config: VmConfig, key: string, progress: Progress): Promise<void> {
-  const drive = parseDrive(key, config.values[key]);
+  const drive = driveOrBlank(key, config.values[key]);
   if (!config.deletes.get(key)) return retireDrive(vm, config, drive, progress);
   vm.caller.require(`/vms/${vm.vmid}`, "VM.Config.Disk");
   return destroyDrive(vm, config, key, drive);

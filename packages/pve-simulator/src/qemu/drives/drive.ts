@@ -35,6 +35,11 @@ export function parseDrive(key: string, line: string | undefined): Drive {
   return tryParseDrive(key, line) ?? fail(`unable to parse drive options for '${key}'`);
 }
 
+/** A line can be stored and yet be unreadable, such as a CD-ROM on VirtIO. Updates take it for a disk without a volume. */
+export function driveOrBlank(key: string, line: string | undefined): Drive {
+  return tryParseDrive(key, line) ?? { file: "" };
+}
+
 export function printDrive(drive: Drive): string {
   const size = sizeOf(drive);
   return printProperties({ ...drive, size: size === undefined ? undefined : formatSize(size) }, "file");

@@ -9,7 +9,7 @@ import { driveKeys, isUnusedKey, unusedKeys } from "../schema/slots.js";
 import { checkDigest, checkLock, isTemplate, vmOf, type Vm } from "../vm.js";
 import { copyVolume, withVolume, type Job } from "./copy.js";
 import { addUnused, isUsedElsewhere } from "./detach.js";
-import { isCloudInit, isRemovable, parseDrive, printDrive, type Drive } from "./drive.js";
+import { driveOrBlank, isCloudInit, isRemovable, printDrive, type Drive } from "./drive.js";
 import { modifiedConfig, startReassign } from "./reassign.js";
 import { discardVolumes, requireImageStorage } from "./volumes.js";
 
@@ -63,7 +63,8 @@ function checkMove(vm: Vm, move: Move): { config: VmConfig; drive: Drive } {
   const config = vm.load();
   checkLock(config);
   checkDigest(config, move.digest, modifiedConfig);
-  const drive = parseDrive(move.disk, config.values[move.disk] ?? fail(`disk '${move.disk}' does not exist`));
+  const drive = driveOrBlank(move.disk, config.values[move.disk] ?? fail(`disk '${move.disk}' does not exist`));
+  if (drive.file === "") fail(`disk '${move.disk}' has no associated volume`);
   if (isRemovable(drive)) fail("you can't move a cdrom");
   const { storage, format } = vm.cluster.storages.parse(drive.file);
   if (storage === move.storage && format === (move.format ?? format)) {

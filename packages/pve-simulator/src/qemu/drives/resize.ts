@@ -6,7 +6,7 @@ import { startTask } from "../../tasks/tasks.js";
 import { parseSize } from "../schema/formats.js";
 import { driveKeys } from "../schema/slots.js";
 import { checkDigest, checkLock, requireRootFor, vmOf } from "../vm.js";
-import { isCdrom, parseDrive, printDrive } from "./drive.js";
+import { driveOrBlank, isCdrom, printDrive } from "./drive.js";
 
 /** Everything but the parameters is checked inside the task, even whether the VM exists. */
 export const resizeRoute = route("PUT /nodes/{node}/qemu/{vmid}/resize", {
@@ -27,7 +27,7 @@ export const resizeRoute = route("PUT /nodes/{node}/qemu/{vmid}/resize", {
         const config = vm.load();
         checkDigest(config, digest);
         if (!skiplock) checkLock(config);
-        const drive = parseDrive(disk, config.values[disk] ?? fail(`disk '${disk}' does not exist`));
+        const drive = driveOrBlank(disk, config.values[disk] ?? fail(`disk '${disk}' does not exist`));
         const { storage } = vm.cluster.storages.parse(drive.file);
         if (isCdrom(drive)) fail("you can't resize a cdrom");
         vm.caller.require(`/storage/${storage}`, "Datastore.AllocateSpace");

@@ -9,10 +9,10 @@ import { createConfig } from "../config/file.js";
 import { checkClipboard, pinMachine, qemu } from "../config/hardware.js";
 import { normalizeTags, readSettings, type Settings } from "../config/normalize.js";
 import { entriesOf, type Values } from "../config/values.js";
-import { checkStorageAccess, normalizeDrives } from "../drives/check.js";
+import { checkStorable, checkStorageAccess, normalizeDrives } from "../drives/check.js";
 import type { Job } from "../drives/copy.js";
 import { provideDrive } from "../drives/create.js";
-import { parseDrive } from "../drives/drive.js";
+import { tryParseDrive } from "../drives/drive.js";
 import { discardVolumes } from "../drives/volumes.js";
 import { requestStart } from "../power/start.js";
 import { checkBridgeAccess, requirePool, VmPrivileges } from "../privileges.js";
@@ -94,9 +94,11 @@ async function buildVm(vm: Vm, { values, nulls }: Settings, worker: Worker): Pro
   await worker.work();
   try {
     for (const key of Object.keys(values).filter(isDriveKey).sort()) {
-      values[key] = await provideDrive(vm, config, key, parseDrive(key, values[key]), job);
+      const drive = tryParseDrive(key, values[key]);
+      if (drive) values[key] = await provideDrive(vm, config, key, drive, job);
     }
     fillIn(vm, values, worker);
+    for (const [key, line] of entriesOf(values)) if (isDriveKey(key)) checkStorable(key, line);
     const undefinedKey = nulls.find((key) => key !== "description" && !(key in values));
     if (undefinedKey !== undefined) fail(`unable to parse value of '${undefinedKey}' - got undefined value`);
     vm.save(config);

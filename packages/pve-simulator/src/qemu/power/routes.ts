@@ -1,6 +1,7 @@
 import { needs, route } from "../../api/route.js";
 import type { GuestProcess } from "../../cluster/guest.js";
 import { fail, failParameters } from "../../core/errors.js";
+import { storagePairs } from "../../migration/storage-map.js";
 import { nodeName, storageId, vmParams } from "../../schema/formats.js";
 import { count, flag, text } from "../../schema/schema.js";
 import { startTask } from "../../tasks/tasks.js";
@@ -49,7 +50,7 @@ export const powerRoutes = [
       migratedfrom: { format: nodeName },
       migration_type: { enum: ["secure", "insecure"] },
       migration_network: { format: cidr },
-      targetstorage: text,
+      targetstorage: { format: storagePairs },
       "force-cpu": text,
       "with-conntrack-state": flag,
       "nets-host-mtu": { pattern: /^net\d+=\d+(,net\d+=\d+)*$/ },

@@ -26,7 +26,9 @@ export function checkStartable(vm: Vm, { values }: VmConfig, progress: Progress)
     fail(`hookscript error for ${vm.vmid} on pre-start: ${errorText(error)}`);
   }
   const drives = drivesOf(values);
-  for (const [, { file }] of drives) if (splitVolid(file)) vm.storage.activate(file);
+  const volids = drives.map(([, { file }]) => file).filter(splitVolid);
+  for (const volid of volids) checkContentType(vm, volid);
+  for (const volid of volids) vm.storage.activate(volid);
 
   const { cputype = "" } = propertiesOf("cpu", values.cpu);
   const isArm = values.arch === "aarch64";
@@ -53,6 +55,13 @@ export function checkStartable(vm: Vm, { values }: VmConfig, progress: Progress)
   if (nics.some(([, nic]) => lacksBridge(nic)) || !processorsCanRun(node, values, cputype)) {
     fail("start failed: QEMU exited with code 1");
   }
+}
+
+/** Allocating a volume by name, or a cloud-init drive, does not ask what the storage is for. */
+function checkContentType({ cluster: { storages } }: Vm, volid: string): void {
+  const { storage, content } = storages.parse(volid);
+  if (!storages.config(storage).content.includes(content))
+    fail(`storage '${storage}' does not support content-type '${content}'`);
 }
 
 function checkMachineVersion({ name }: Node, machine: string): void {

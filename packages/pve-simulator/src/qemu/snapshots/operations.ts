@@ -1,9 +1,10 @@
 import { fail } from "../../core/errors.js";
+import { splitVolid } from "../../storage/volume.js";
 import type { Worker } from "../../tasks/tasks.js";
 import type { VmConfig } from "../config/file.js";
 import { entriesOf, isTrue, type Values } from "../config/values.js";
 import { addUnused } from "../drives/detach.js";
-import { drivesOf, isCdrom, isCloudInit, isRemovable } from "../drives/drive.js";
+import { drivesOf, isCdrom, isCloudInit, isRemovable, sizeOf } from "../drives/drive.js";
 import { discardVolumes } from "../drives/volumes.js";
 import { saveState, stateStorageOf, withoutSavedState } from "../power/saved-state.js";
 import { launch } from "../power/start.js";
@@ -86,6 +87,11 @@ export function deleteSnapshot(vm: Vm, name: string, worker: Worker): Promise<vo
     check(config) {
       snapshotOf(config, name);
       checkLock(config);
+      if (!isTemplate(config)) return;
+      // The refusal comes after the lock is set, and nothing takes it off again.
+      config.values.lock = "snapshot-delete";
+      vm.save(config);
+      fail("you can't delete a snapshot if vm is a template");
     },
     async change(config) {
       const snapshot = snapshotOf(config, name);
@@ -118,6 +124,12 @@ export function rollBack(vm: Vm, name: string, worker: Worker): Promise<void> {
         if (isRemovable(drive) || restored.has(drive.file)) continue;
         if (isCloudInit(drive)) await discardVolumes(vm, [drive.file], worker);
         else addUnused(config.values, drive.file);
+      }
+      for (const [, drive] of drivesOf(snapshot)) {
+        // A disk that has grown since is as small again as it was.
+        const size = isCdrom(drive) ? undefined : sizeOf(drive);
+        if (size && splitVolid(drive.file) && vm.storage.supports("snapshot", drive.file))
+          vm.storage.resize(drive.file, size);
       }
       const kept = entriesOf(config.values).filter(([key]) => staysWithVm(key));
       config.values = { ...Object.fromEntries(kept), ...withoutSavedState(recordedKeys(snapshot)), parent: name };

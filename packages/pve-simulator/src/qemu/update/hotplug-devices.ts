@@ -1,11 +1,11 @@
 import { fail } from "../../core/errors.js";
 import type { Properties } from "../../schema/check.js";
-import { splitVolid } from "../../storage/volume.js";
+
 import { rebuildCloudInit } from "../cloudinit/drive.js";
 import { bootDisksOf } from "../config/boot.js";
 import { propertiesOf } from "../config/values.js";
 import { removeDrive, retireDrive } from "../drives/detach.js";
-import { isCdrom, isCloudInit, parseDrive } from "../drives/drive.js";
+import { driveOrBlank, isCdrom, isCloudInit, tryParseDrive } from "../drives/drive.js";
 import { guestIsUp } from "../power/guest-system.js";
 import { checkUsbDevice } from "../power/host-devices.js";
 import { checkMtu } from "../power/network.js";
@@ -59,10 +59,10 @@ export async function plugDrive(change: Change): Promise<boolean> {
   }
   if (key === "efidisk0" || key === "tpmstate0") return false;
 
-  const after = parseDrive(key, value);
+  const after = driveOrBlank(key, value);
   if (isCloudInit(after)) await rebuildCloudInit(vm, config, after);
-  if (key in config.values) {
-    const before = parseDrive(key, config.values[key]);
+  const before = tryParseDrive(key, config.values[key]);
+  if (before) {
     if (isCdrom(before) !== isCdrom(after)) fail("unable to change media type");
     if (isCdrom(before)) {
       if (after.file === "none" && isCloudInit(before)) await retireDrive(vm, config, before, progress);
@@ -75,7 +75,8 @@ export async function plugDrive(change: Change): Promise<boolean> {
     await unplugDrive(change);
     await retireDrive(vm, config, before, progress);
   }
-  if (pluggable && splitVolid(after.file)) vm.storage.activate(after.file);
+  // Only a device is spared this, so an empty CD-ROM drive cannot be plugged in.
+  if (pluggable && !after.file.startsWith("/dev/")) vm.storage.activate(after.file);
   return pluggable;
 }
 

@@ -4,7 +4,7 @@ import { rebuildCloudInit } from "../cloudinit/drive.js";
 import type { VmConfig } from "../config/file.js";
 import { entriesOf } from "../config/values.js";
 import { removeDrive, retireDrive } from "../drives/detach.js";
-import { isCloudInit, parseDrive, printDrive } from "../drives/drive.js";
+import { driveOrBlank, isCloudInit, printDrive } from "../drives/drive.js";
 import { isDriveKey } from "../schema/slots.js";
 import type { Vm } from "../vm.js";
 
@@ -38,24 +38,22 @@ export async function applyPending(vm: Vm, config: VmConfig, progress: Progress)
   const changes = vm.cluster.random.shuffled(entriesOf(pending));
   for (const [key, value] of changes) {
     await attempt(key, async () => {
-      values[key] = isDriveKey(key) && key in values ? await replaceDrive(vm, config, key, progress) : value;
+      values[key] = isDriveKey(key) && key in values ? await replaceDrive(vm, config, key, value, progress) : value;
       delete pending[key];
     });
   }
   vm.save(config);
-  if (changes.some(([key, line]) => isDriveKey(key) && isCloudInit(parseDrive(key, line)))) {
+  if (changes.some(([key, line]) => isDriveKey(key) && isCloudInit(driveOrBlank(key, line)))) {
     await rebuildCloudInit(vm, config);
   }
   return errors;
 }
 
 /** The old volume is listed as unused even if the new line names it again. Saving the file undoes that. */
-async function replaceDrive(vm: Vm, config: VmConfig, key: string, progress: Progress): Promise<string> {
-  const [before, after] = [parseDrive(key, config.values[key]), parseDrive(key, config.pending[key])];
+async function replaceDrive(vm: Vm, config: VmConfig, key: string, line: string, progress: Progress): Promise<string> {
+  const [before, after] = [driveOrBlank(key, config.values[key]), driveOrBlank(key, line)];
   await retireDrive(vm, config, before, progress);
   const certificate = after["ms-cert"];
-  if (before.file === after.file && certificate !== before["ms-cert"] && certificate?.startsWith("2023")) {
-    after["ms-cert"] = after["pre-enrolled-keys"] === "1" ? "2023k" : undefined;
-  }
-  return printDrive(after);
+  if (before.file !== after.file || certificate === before["ms-cert"] || !certificate?.startsWith("2023")) return line;
+  return printDrive({ ...after, "ms-cert": after["pre-enrolled-keys"] === "1" ? "2023k" : undefined });
 }

@@ -5,10 +5,10 @@ import { bootOrderOf, printBootOrder } from "../config/boot.js";
 import type { VmConfig } from "../config/file.js";
 import { checkClipboard, checkMachine, pinMachine, windowsVersion } from "../config/hardware.js";
 import { normalizeTags } from "../config/normalize.js";
-import { checkTpmVersion } from "../drives/check.js";
+import { checkStorable, checkTpmVersion } from "../drives/check.js";
 import { provideDrive } from "../drives/create.js";
 import { destroyDrive, retireDrive } from "../drives/detach.js";
-import { isRemovable, parseDrive } from "../drives/drive.js";
+import { driveOrBlank, isRemovable, parseDrive } from "../drives/drive.js";
 import { discardVolumes } from "../drives/volumes.js";
 import { checkBridgeAccess, VmPrivileges } from "../privileges.js";
 import { isDriveKey, isUnusedKey } from "../schema/slots.js";
@@ -59,8 +59,8 @@ export class Staging {
     } else {
       if (isDriveKey(key)) {
         checkProtection(config, `can't remove drive '${key}'`);
-        this.#privileges.drive(parseDrive(key, value));
-        if (wasPending) await retireDrive(vm, config, parseDrive(key, value), this.progress);
+        this.#privileges.drive(driveOrBlank(key, value));
+        if (wasPending) await retireDrive(vm, config, driveOrBlank(key, value), this.progress);
       }
       this.#privileges.device(key, value, "delete");
       checkBridgeAccess(vm.caller, { [key]: config.values[key] });
@@ -83,22 +83,25 @@ export class Staging {
     this.vm.save(config);
   }
 
-  async #drive(config: VmConfig, key: string, line: string): Promise<string> {
+  /** A line that can no longer be read, once its `media` has been added, is passed over in silence. */
+  async #drive(config: VmConfig, key: string, line: string): Promise<string | undefined> {
     const { vm, progress } = this;
-    const drive = parseDrive(key, line);
+    const drive = driveOrBlank(key, line);
     if (key in config.values) {
-      const attached = parseDrive(key, config.values[key]);
+      const attached = driveOrBlank(key, config.values[key]);
       this.#privileges.drive(attached);
       if (key === "tpmstate0") checkTpmVersion(attached, drive);
     }
     this.#privileges.drive(drive);
-    if (key in config.pending) await retireDrive(vm, config, parseDrive(key, config.pending[key]), progress);
+    if (key in config.pending) await retireDrive(vm, config, driveOrBlank(key, config.pending[key]), progress);
+    if (drive.file === "") return config.pending[key];
 
     const created: string[] = [];
     const provided = await provideDrive(vm, config, key, drive, { progress, created }).catch(async (error) => {
       await discardVolumes(vm, created, progress);
       throw error;
     });
+    checkStorable(key, provided);
     if (this.#bootOrder.length > 0 && isRemovable(drive) && !this.#bootOrder.includes(key)) {
       this.#setBootOrder(config, [...this.#bootOrder, key]);
     }
