@@ -4,12 +4,12 @@ import { listOf, matching, splitList } from "../schema/formats.js";
 import { flag, required, text, type ValuesOf } from "../schema/schema.js";
 import { userOf, type Access, type Grants } from "./access.js";
 import type { Caller } from "./caller.js";
+import { groupId, privilege, tokenId, userId } from "./formats.js";
 import { builtInRoles } from "./roles.js";
 
 const builtIn = builtInRoles();
 const roleId = matching(/^[\w.-]+$/, (id) => `role name '${id}' contains invalid characters`);
-const privilege = (name: string): unknown =>
-  builtIn.get("Administrator")?.has(name) || fail(`invalid privilege '${name}'`);
+
 const roleParams = { roleid: required({ format: roleId }) } as const;
 const privs = { format: listOf(privilege) } as const;
 const toManageRoles = needs("/access", "Sys.Modify");
@@ -20,9 +20,9 @@ const aclPath =
 const aclParams = {
   path: required(text),
   roles: required({ format: listOf(roleId) }),
-  users: { format: listOf(String) },
-  groups: { format: listOf(String) },
-  tokens: { format: listOf(String) },
+  users: { format: listOf(userId) },
+  groups: { format: listOf(groupId) },
+  tokens: { format: listOf(tokenId) },
   propagate: flag,
   delete: flag,
 } as const;

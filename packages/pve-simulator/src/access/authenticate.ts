@@ -8,16 +8,20 @@ import { Caller } from "./caller.js";
 export const refusalDelay = 3000;
 
 /** Identifies the caller by API token or ticket cookie, or refuses with a 401 after the delay. */
-export async function authenticate(cluster: Cluster, request: ApiRequest): Promise<Caller> {
+export async function authenticate(
+  cluster: Cluster,
+  request: ApiRequest,
+  { needsCsrfToken = true } = {},
+): Promise<Caller> {
   try {
-    return new Caller(cluster.access, identify(cluster, request));
+    return new Caller(cluster.access, identify(cluster, request, needsCsrfToken));
   } catch (error) {
     await cluster.clock.sleep(refusalDelay);
     throw error;
   }
 }
 
-function identify({ access, tickets }: Cluster, { method, headers }: ApiRequest): string {
+function identify({ access, tickets }: Cluster, { method, headers }: ApiRequest, needsCsrfToken: boolean): string {
   const valueOf = (name: string, header = ""): string | undefined => {
     const value = new RegExp(`(?:^|[;\\s])${name}[= ]([^;]+)`).exec(header)?.[1];
     return value === undefined ? undefined : unescape(value);
@@ -32,7 +36,7 @@ function identify({ access, tickets }: Cluster, { method, headers }: ApiRequest)
   }
   const user = tickets.userOf(ticket);
   if (user === undefined || !access.users.has(user)) throw rejected();
-  if (method !== "GET" && !tickets.isCsrfToken(user, String(headers.csrfpreventiontoken))) {
+  if (needsCsrfToken && method !== "GET" && !tickets.isCsrfToken(user, String(headers.csrfpreventiontoken))) {
     throw new HttpError(401, "Permission denied - invalid csrf token");
   }
   return user;

@@ -37,7 +37,9 @@ export class Caller {
   }
 
   #lacking(path: string, privileges: string[]): string[] {
-    if (this.isRoot || (this.user === "root@pam" && this.access.tokens.get(this.id)?.separated === false)) return [];
+    if (this.isRoot) return [];
+    if (path === "") return privileges;
+    if (this.user === "root@pam" && this.access.tokens.get(this.id)?.separated === false) return [];
     const held = this.access.privileges(this.id, path);
     return privileges.filter((privilege) => !held.has(privilege));
   }

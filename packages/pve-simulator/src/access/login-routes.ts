@@ -1,10 +1,11 @@
 import { route } from "../api/route.js";
 import { ApiError } from "../core/errors.js";
-import { splitList } from "../schema/formats.js";
+import { listOf, splitList } from "../schema/formats.js";
 import { flag, required, text } from "../schema/schema.js";
 import type { Access } from "./access.js";
 import { refusalDelay } from "./authenticate.js";
 import { Caller } from "./caller.js";
+import { privilege, realmId } from "./formats.js";
 
 export const loginRoutes = [
   route("GET /access/ticket", { permission: "world", params: {}, handle: () => null }),
@@ -15,10 +16,10 @@ export const loginRoutes = [
     params: {
       username: required({ maxLength: 64 }),
       password: required(text),
-      realm: { maxLength: 32 },
+      realm: { format: realmId, maxLength: 32 },
       otp: text,
       path: { maxLength: 64, requires: "privs" },
-      privs: { maxLength: 64, requires: "path" },
+      privs: { format: listOf(privilege), maxLength: 64, requires: "path" },
       "new-format": flag,
       "tfa-challenge": text,
     },

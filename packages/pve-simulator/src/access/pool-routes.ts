@@ -89,9 +89,10 @@ function update(call: Call<ValuesOf<typeof updateParams>>): void {
   const checkMembership = (what: string, isMember: boolean): void => {
     if (isMember !== Boolean(params.delete)) fail(`${what} is ${isMember ? "already" : "not"} a pool member`);
   };
-  for (const vmid of vmids) {
+  for (const [index, vmid] of vmids.entries()) {
     requireMayModify(caller, `/vms/${vmid}`);
-    checkMembership(`VM ${vmid}`, pool.vms.has(vmid));
+    const isRepeated = vmids.indexOf(vmid) < index;
+    checkMembership(`VM ${vmid}`, isRepeated ? !params.delete : pool.vms.has(vmid));
     const current = cluster.access.poolOf(vmid);
     if (params.delete || current === undefined) continue;
     if (!params["allow-move"]) fail(`VM ${vmid} belongs already to pool '${current}' and 'allow-move' is not set`);

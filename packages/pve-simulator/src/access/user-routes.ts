@@ -1,11 +1,12 @@
 import { needs, route, type Permission } from "../api/route.js";
 import { fail, failParameters } from "../core/errors.js";
-import { matching } from "../schema/formats.js";
+
 import { flag, required, text } from "../schema/schema.js";
 import { userOf, type Access } from "./access.js";
+import { userId } from "./formats.js";
 
 const userid = required({
-  format: matching(/^[^\s:/]+@[A-Za-z][\w.-]+$/, (id) => `value '${id}' does not look like a valid user name`),
+  format: userId,
   maxLength: 64,
 });
 const tokenParams = { userid, tokenid: required({ pattern: /^[A-Za-z][\w.-]+$/ }) } as const;

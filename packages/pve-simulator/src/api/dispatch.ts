@@ -6,7 +6,7 @@ import type { Clock } from "../core/clock.js";
 import { ApiError, failParameters, failPermission, HttpError } from "../core/errors.js";
 import type { RawParams } from "../schema/verify.js";
 import type { ApiAnswer, ApiRequest, Handler } from "./exchange.js";
-import { Envelope } from "./route.js";
+import { Envelope, PlainText } from "./route.js";
 import type { Router } from "./router.js";
 
 /** The proxy stops waiting for the daemon after this long. The daemon carries on. */
@@ -20,7 +20,13 @@ export function createDispatcher(cluster: Cluster, router: Router): Handler {
 async function dispatch(cluster: Cluster, router: Router, request: ApiRequest): Promise<ApiAnswer> {
   const match = router(request.method, request.path);
   const open = match?.route.permission === "world";
-  const caller = open ? new Caller(cluster.access, "") : await authenticate(cluster, request);
+  const caller = open
+    ? new Caller(cluster.access, "")
+    : await authenticate(cluster, request, { needsCsrfToken: !match?.route.receive });
+  if (request.upload && !match?.route.receive) {
+    const reason = `upload 'Content-Type '${request.headers["content-type"]}' not implemented`;
+    throw new HttpError(506, reason, reason);
+  }
   if (!match) throw new ApiError(501, `Method '${request.method} ${request.path}' not implemented`);
 
   const { route, inPath } = match;
@@ -38,10 +44,11 @@ async function dispatch(cluster: Cluster, router: Router, request: ApiRequest): 
 
   const answer = (async () => success(await route.run(context, request, raw)))().catch(toAnswer);
   if (!route.protected && node === entry) return answer;
-  return { ...(await withinRelayTimeout(cluster.clock, answer)), relayed: true };
+  return { ...(await withinRelayTimeout(cluster.clock, answer)), relayed: true, last: request.upload !== undefined };
 }
 
-function withPathParams(params: RawParams, inPath: Record<string, string>): RawParams {
+/** Drops `_dc`, which the web interface sends to defeat caches. */
+function withPathParams({ _dc, ...params }: RawParams, inPath: Record<string, string>): RawParams {
   for (const [name, value] of Object.entries(inPath)) {
     const sent = params[name] ?? value;
     if (sent !== value && sent !== Number(value)) {
@@ -59,6 +66,7 @@ function withinRelayTimeout(clock: Clock, answer: Promise<ApiAnswer>): Promise<A
 }
 
 function success(result: unknown): ApiAnswer {
+  if (result instanceof PlainText) return { status: 200, reason: "OK", body: result.text };
   return { status: 200, reason: "OK", body: result instanceof Envelope ? result.fields : { data: result ?? null } };
 }
 

@@ -39,7 +39,7 @@ interface Definition<S extends Schemas> extends Traits {
   readonly params: S;
   /** A second table, whose parameters reach the handler as text in `options`. */
   readonly options?: Schemas;
-  /** Returns the answer's `data`, or an `Envelope`. */
+  /** Returns the answer's `data`, an `Envelope` or `PlainText`. */
   readonly handle: (call: Call<ValuesOf<S>>) => unknown;
 }
 
@@ -52,6 +52,11 @@ export interface Route extends Traits {
 /** An answer with more than `data` in it. */
 export class Envelope {
   constructor(readonly fields: { data: unknown; total?: number }) {}
+}
+
+/** An answer that is a file, not JSON. */
+export class PlainText {
+  constructor(readonly text: string) {}
 }
 
 /** Declares a call. In its path, `{name}` matches one segment and `{name*}` all that are left. */
@@ -71,14 +76,16 @@ export function route<const S extends Schemas>(
 
 /** All of the privileges, on a path in which `{name}` stands for a parameter. */
 export function needs(path: string, ...privileges: string[]): Permission {
-  return (caller, raw) => caller.require(fill(path, raw), ...privileges);
+  return (caller, raw) => caller.require(aclPathOf(path, raw), ...privileges);
 }
 
 /** At least one of the privileges. */
 export function needsAny(path: string, ...privileges: string[]): Permission {
-  return (caller, raw) => caller.requireAny(fill(path, raw), ...privileges);
+  return (caller, raw) => caller.requireAny(aclPathOf(path, raw), ...privileges);
 }
 
-function fill(path: string, raw: RawParams): string {
-  return path.replace(/\{([\w-]+)\}/g, (_, name: string) => String(raw[name]));
+/** An ACL path with parameters put in. It is empty, and so closed to all but root, if they make it malformed. */
+export function aclPathOf(template: string, raw: RawParams): string {
+  const path = template.replace(/\{([\w-]+)\}/g, (_, name: string) => (name in raw ? String(raw[name]) : ""));
+  return /^[\w./-]+$/.test(path) ? path.replace(/\/+/g, "/").replace(/(?<=.)\/$/, "") : "";
 }

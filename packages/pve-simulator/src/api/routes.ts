@@ -15,6 +15,7 @@ import { storageConfigRoutes } from "../storage/config-routes.js";
 import { contentRoutes } from "../storage/content-routes.js";
 import { taskRoutes } from "../tasks/routes.js";
 import type { Route } from "./route.js";
+import { unsimulatedRoutes } from "./unsimulated-routes.js";
 
 /** Every call that the simulator answers. */
 export const routes: readonly Route[] = [
@@ -34,4 +35,5 @@ export const routes: readonly Route[] = [
   ...qemuRoutes,
   ...agentRoutes,
   ...migrationRoutes,
+  ...unsimulatedRoutes,
 ];

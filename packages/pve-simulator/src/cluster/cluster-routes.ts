@@ -3,14 +3,16 @@ import { digestOf } from "../core/digest.js";
 import { fail, failParameters } from "../core/errors.js";
 import { vmidParam } from "../schema/formats.js";
 import { configValue } from "./guest.js";
+import type { Cluster } from "./cluster.js";
+import type { Node } from "./node.js";
 import { optionProperties } from "./options.js";
 import { nodeRow, storageRow } from "./rows.js";
 
 const resources: Record<string, (context: Context) => object[]> = {
-  pool: ({ cluster, caller }) =>
+  pool: ({ cluster, node, caller }) =>
     [...cluster.access.pools.keys()]
       .filter((pool) => caller.can(`/pool/${pool}`, "Pool.Audit"))
-      .map((pool) => ({ id: `/pool/${pool}`, pool, type: "pool" })),
+      .map((pool) => ({ id: `/pool/${pool}`, pool, type: "pool", ...poolUsage(cluster, node, pool) })),
 
   vm: ({ cluster, node, caller }) =>
     [...cluster.statistics.guestsSeenBy(node)]
@@ -50,6 +52,18 @@ const resources: Record<string, (context: Context) => object[]> = {
       status: "ok",
     })),
 };
+
+/** The sums over a pool's running guests. A pool with none has no figures. */
+function poolUsage({ access, guests, statistics }: Cluster, viewer: Node, pool: string): object {
+  const rows = [...(access.pools.get(pool)?.vms ?? [])]
+    .flatMap((vmid) => guests.get(vmid) ?? [])
+    .map((guest) => statistics.row(viewer, guest))
+    .filter(({ uptime }) => uptime);
+  if (rows.length === 0) return {};
+  const all = (figure: string): number[] => rows.map((row) => Number(row[figure]));
+  const sum = (figure: string): number => all(figure).reduce((total, each) => total + each);
+  return { uptime: Math.max(...all("uptime")), cpu: 0, mem: 0, maxcpu: sum("maxcpu"), maxmem: sum("maxmem") };
+}
 
 /** Where the entry of a mapping points on each of its nodes. */
 const mappingEntries = {

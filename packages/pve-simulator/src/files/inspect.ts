@@ -1,5 +1,6 @@
 import { fail } from "../core/errors.js";
 import type { FileContents } from "../storage/volume.js";
+import { roundUp } from "../storage/volume.js";
 import type { ReceivedFile } from "./intake.js";
 
 const QCOW2_EXTERNAL_DATA = 4n;
@@ -21,6 +22,17 @@ function vmdkSize(head: Buffer, path: string): number {
   return Number(head.readBigUInt64LE(12)) * 512;
 }
 
+/** The names in a tar archive. */
+function membersOf(tar: Buffer): string[] {
+  const names: string[] = [];
+  for (let at = 0; at < tar.length;) {
+    names.push(tar.toString("latin1", at, at + 100).replace(/\0.*/s, ""));
+    const size = parseInt(tar.toString("latin1", at + 124, at + 136), 8);
+    at += 512 + (size > 0 ? roundUp(size, 512) : 0);
+  }
+  return names;
+}
+
 /**
  * Checks an incoming file against the format that its name promises, and gives what is to be stored.
  * `path` is where the file lies meanwhile, which the errors name.
@@ -33,8 +45,10 @@ export function inspect({ head, ...file }: ReceivedFile, volname: string, path: 
   }
   if (volname.endsWith(".qcow2")) return { ...file, virtualSize: qcow2Size(head, path) };
   if (volname.endsWith(".vmdk")) return { ...file, virtualSize: vmdkSize(head, path) };
-  if (volname.endsWith(".ova") && head.toString("latin1", 257, 262) !== "ustar") {
-    fail(`command 'tar -t -f ${path}' failed: exit code 2`);
+  if (volname.endsWith(".ova")) {
+    if (head.toString("latin1", 257, 262) !== "ustar") fail(`command 'tar -t -f ${path}' failed: exit code 2`);
+    if (file.bytes && !membersOf(file.bytes).some((name) => name.endsWith(".ovf")))
+      fail("ova archive has no .ovf file inside");
   }
   return file;
 }

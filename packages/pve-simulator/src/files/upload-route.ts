@@ -17,7 +17,7 @@ export const uploadRoute = route("POST /nodes/{node}/storage/{storage}/upload", 
   permission: "all",
   proxied: false,
   receive,
-  params: fileParams,
+  params: { ...fileParams, tmpfilename: { pattern: /^\/var\/tmp\/pveupload-[0-9a-f]+$/ } },
   async handle(call) {
     const { cluster, params } = call;
     const { content, checksum, "checksum-algorithm": algorithm } = params;
@@ -25,7 +25,11 @@ export const uploadRoute = route("POST /nodes/{node}/storage/{storage}/upload", 
       .on(params.node === "localhost" ? call.node.name : params.node)
       .enabled(params.storage);
     if (storage.type !== "dir") fail(`can't upload to storage type '${storage.type}'`);
-    const file = received.get(call.request) ?? fail("missing temporary file name");
+    const file =
+      received.get(call.request) ??
+      fail(
+        params.tmpfilename ? `temporary file '${params.tmpfilename}' does not exist` : "missing temporary file name",
+      );
     const volname = `${content}/${storedName(content, params.filename)}`;
     if (!storage.content.includes(content)) fail(`storage '${storage.id}' does not support '${content}' content`);
 
@@ -55,7 +59,6 @@ async function receive(request: ApiRequest, { cluster, caller }: Context): Promi
   try {
     caller.require(`/storage/${/\/storage\/+([^/]+)\/+upload/.exec(path)?.[1]}`, "Datastore.AllocateTemplate");
   } catch (error) {
-    if (!upload) throw error;
     // The web server itself refuses an upload, before the body is read and as it does an unknown caller.
     await cluster.clock.sleep(refusalDelay);
     throw new HttpError(403, errorText(error).replace(/^403 |\n$/g, ""));

@@ -51,7 +51,7 @@ export const haRoutes = [
   }),
   route("PUT /cluster/ha/resources/{sid}", {
     permission: toWrite,
-    params: { sid, ...settings, delete: { format: listOf(configId) }, digest: { maxLength: 64 } },
+    params: { sid, ...settings, delete: { format: listOf(configId), maxLength: 4096 }, digest: { maxLength: 64 } },
     handle({ cluster, params }) {
       const { ha } = cluster;
       const vmid = vmidOf(cluster, params.sid);

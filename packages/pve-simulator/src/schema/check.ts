@@ -84,13 +84,16 @@ function splitProperties(schemas: Schemas, line: string): Properties {
   const store = (key: string, value: string): void => {
     properties[key] = schemas[key]?.type === "boolean" ? (parseBoolean(value) ?? value) : value;
   };
+  let hadBare = false;
   for (const part of line.split(",")) {
     if (part.trim() === "") continue;
     const [, key, value] = /^([^=]+)=([^\n]+)\n?$/.exec(part) ?? [];
     if (key === undefined || value === undefined) {
       if (part.includes("=")) fail("missing key in comma-separated list property");
       const defaultKey = defaultKeyOf(schemas) ?? fail("value without key, but schema does not define a default key");
-      if (defaultKey in properties) duplicate(defaultKey);
+      // A named `0` counts as not given.
+      if (hadBare || (properties[defaultKey] ?? "0") !== "0") duplicate(defaultKey);
+      hadBare = true;
       store(defaultKey, part);
       continue;
     }

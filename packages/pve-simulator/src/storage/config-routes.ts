@@ -115,7 +115,10 @@ export const storageConfigRoutes = [
   route("GET /nodes/{node}/storage/{storage}", {
     permission: needsAny("/storage/{storage}", ...toSee),
     params: storageParams,
-    handle: () => ["content", "download-url", "status", "upload"].map((subdir) => ({ subdir })),
+    handle: () =>
+      "content download-url file-restore import-metadata identity oci-registry-pull prunebackups rrd rrddata status upload"
+        .split(" ")
+        .map((subdir) => ({ subdir })),
   }),
   route("GET /nodes/{node}/storage/{storage}/status", {
     permission: needsAny("/storage/{storage}", ...toSee),

@@ -1,7 +1,7 @@
 import { userOf } from "../access/access.js";
 import type { Caller } from "../access/caller.js";
-import { Envelope, route, type Call } from "../api/route.js";
-import { failParameters } from "../core/errors.js";
+import { Envelope, PlainText, route, type Call } from "../api/route.js";
+import { fail, failParameters } from "../core/errors.js";
 import { listOf, matching, nodeParam, splitList, vmidParam } from "../schema/formats.js";
 import { count, flag, integer, required, text } from "../schema/schema.js";
 import type { Task } from "./task.js";
@@ -24,6 +24,7 @@ export const taskRoutes = [
     protected: true,
     params: { ...taskParams, start: count, limit: count, download: flag },
     handle(call) {
+      if (call.params.download) return downloadLog(call, call.params.start ?? call.params.limit);
       const { start = 0, limit = 50 } = call.params;
       const lines = findTask(call, "Sys.Audit")?.lines ?? ["unable to open file - No such file or directory"];
       const all = (lines.length > 0 ? lines : ["no content"]).map((t, index) => ({ n: index + 1, t }));
@@ -75,8 +76,12 @@ export const taskRoutes = [
       });
       const data = tasks
         .slice(start, start + limit)
-        .map((task) => ({ ...describe(task), endtime: task.endTime, status: task.exitStatus ?? "RUNNING" }));
-      return new Envelope({ data, total: tasks.length });
+        .map((task) =>
+          task.exitStatus === undefined
+            ? { ...describe(task), ...task.identity, tokenid: undefined, saved: "0", status: "RUNNING" }
+            : { ...describe(task), endtime: task.endTime, status: task.exitStatus },
+        );
+      return new Envelope({ data, total: tasks.length || undefined });
     },
   }),
   route("GET /cluster/tasks", {
@@ -84,12 +89,21 @@ export const taskRoutes = [
     params: {},
     handle({ cluster, caller }) {
       const auditor = caller.can("/", "Sys.Audit");
+      // Tasks are compared by user here, so a token does not see even its own.
       return cluster.tasks
         .all()
-        .filter((task, age) => (age < 25 || !task.exitStatus) && (auditor || task.identity.user === caller.id))
+        .filter((task, age) => (age < 25 || !task.exitStatus) && (auditor || userOf(task.identity.user) === caller.id))
         .map(({ identity, upid, startTime, endTime, exitStatus }) => {
           const saved = exitStatus === undefined ? "0" : "1";
-          return { ...identity, upid, starttime: startTime, endtime: endTime, status: exitStatus, saved };
+          return {
+            ...identity,
+            ...ownerOf(identity.user),
+            upid,
+            starttime: startTime,
+            endtime: endTime,
+            status: exitStatus,
+            saved,
+          };
         });
     },
   }),
@@ -107,6 +121,12 @@ function findTask(
   return task?.identity.node === node.name ? task : undefined;
 }
 
+function downloadLog(call: Call<{ upid: string }>, window: number | undefined): PlainText {
+  const { lines } = taskOf(call, "Sys.Audit");
+  if (window !== undefined) fail("'download' cannot be used together with 'start' or 'limit' parameters");
+  return new PlainText(lines.map((line) => `${line}\n`).join(""));
+}
+
 function taskOf(call: Call<{ upid: string }>, privilege: string): Task {
   return findTask(call, privilege) ?? failParameters({ upid: "no such task" });
 }
@@ -122,6 +142,10 @@ function outcomeOf({ exitStatus }: Task): string {
 }
 
 function describe({ identity, upid, pid, pstart, startTime }: Task): Record<string, unknown> {
-  const [user, tokenid] = identity.user.split("!");
-  return { ...identity, user, tokenid, upid, pid, pstart, starttime: startTime };
+  return { ...identity, ...ownerOf(identity.user), upid, pid, pstart, starttime: startTime };
+}
+
+function ownerOf(id: string): object {
+  const [user, tokenid] = id.split("!");
+  return { user, tokenid };
 }

@@ -1,4 +1,4 @@
-import { route, type Permission } from "../../api/route.js";
+import { aclPathOf, route, type Permission } from "../../api/route.js";
 import { errorText, fail, failPermission } from "../../core/errors.js";
 import { printProperties } from "../../schema/check.js";
 import { dnsName, nodeName, poolId, storageId, vmidParam, vmParams } from "../../schema/formats.js";
@@ -19,10 +19,10 @@ const notCloned = new Set(
   "parent snaptime snapstate vmstate runningcpu runningmachine running-nets-host-mtu template".split(" "),
 );
 
-const permission: Permission = (caller, { vmid, newid, pool }) => {
-  caller.require(`/vms/${String(vmid)}`, "VM.Clone");
-  const inPool = typeof pool === "string" && caller.can(`/pool/${pool}`, "VM.Allocate");
-  if (!inPool && !caller.can(`/vms/${String(newid)}`, "VM.Allocate")) failPermission();
+const permission: Permission = (caller, raw) => {
+  caller.require(aclPathOf("/vms/{vmid}", raw), "VM.Clone");
+  const inPool = typeof raw.pool === "string" && caller.can(aclPathOf("/pool/{pool}", raw), "VM.Allocate");
+  if (!inPool && !caller.can(aclPathOf("/vms/{newid}", raw), "VM.Allocate")) failPermission();
 };
 
 export const cloneRoute = route("POST /nodes/{node}/qemu/{vmid}/clone", {
@@ -64,6 +64,7 @@ async function cloneVm(source: Vm, clone: Vm, order: CloneOrder, worker: Worker)
   const { values, disks } = planClone(source, order);
   worker.log(`creating a clone of VM ${source.vmid} with ID ${clone.vmid}`);
   const config = createConfig({ ...inherit(source, values, order), lock: "clone" });
+  if (order.snapname === undefined) config.cloudinit = source.load().cloudinit;
   for (const { key } of disks) delete config.values[key];
   clone.save(createConfig({ description: " qmclone temporary file", lock: "clone" }));
 
