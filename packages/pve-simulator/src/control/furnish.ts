@@ -14,7 +14,7 @@ const assumedSize = 1024 ** 3;
 /** Brings into being the storages, volumes, bridges and mappings that a configuration names and the node lacks. */
 export function furnish(cluster: Cluster, node: string, config: VmConfig): void {
   for (const { volid, size, cloudInit } of referencesOf(config)) {
-    provide(cluster, node, volid, size ?? (cloudInit ? cloudInitSize : assumedSize));
+    provide(cluster, node, volid, size ?? (cloudInit ? cloudInitSize : undefined));
   }
   const { values, pending, snapshots } = config;
   for (const section of [values, pending, ...snapshots.values()]) {
@@ -33,9 +33,10 @@ export function furnish(cluster: Cluster, node: string, config: VmConfig): void 
   }
 }
 
-function provide({ storages, nodes }: Cluster, node: string, volid: string, size: number): void {
+function provide({ storages, nodes }: Cluster, node: string, volid: string, stated: number | undefined): void {
   const { storage: id, volname } = splitVolid(volid) ?? {};
   if (id === undefined || volname === undefined) return;
+  const size = stated ?? assumedSize;
   const type = typeFor(id, volname);
   const known = storages.has(id) ? storages.config(id) : undefined;
   const suits = known?.type === type || (known?.type === "zfspool" && type === "lvmthin");
@@ -52,7 +53,10 @@ function provide({ storages, nodes }: Cluster, node: string, volid: string, size
     const here = storages.on(node);
     const baseId = base && `${id}:${storages.plugin(id).volname(base)}`;
     if (baseId && !here.find(baseId)) here.putImage(baseId, size);
-    if (here.find(volid)) return;
+    const found = here.find(volid);
+    // A base that a linked clone brought into being has that clone's size so far.
+    if (found?.isBase && stated !== undefined) found.size = stated;
+    if (found) return;
     if (content === "images") here.putImage(volid, size);
     else here.putFile(volid, { length: size, executable: content === "snippets" });
   } catch (error) {

@@ -1,5 +1,6 @@
 import { Caller } from "../access/caller.js";
 import type { Cluster } from "../cluster/cluster.js";
+import { ApiError } from "../core/errors.js";
 import { parseConfig } from "../qemu/config/file.js";
 import { entriesOf, type Values } from "../qemu/config/values.js";
 import { drivesOf, isRemovable } from "../qemu/drives/drive.js";
@@ -101,8 +102,13 @@ function disksOf(vm: Vm, values: Values): Record<string, StoredDisk> {
   for (const [key, drive] of drivesOf(values, { unused: true })) {
     const storage = splitVolid(drive.file)?.storage;
     if (isRemovable(drive) || storage === undefined || !vm.cluster.storages.has(storage)) continue;
-    const volume = vm.storage.find(drive.file);
-    if (volume) disks[key] = { volid: volume.volid, size: volume.size, format: volume.format, data: volume.data };
+    try {
+      const volume = vm.storage.find(drive.file);
+      if (volume) disks[key] = { volid: volume.volid, size: volume.size, format: volume.format, data: volume.data };
+    } catch (error) {
+      // A seeded config may have a name that its storage cannot parse.
+      if (!(error instanceof ApiError)) throw error;
+    }
   }
   return disks;
 }
