@@ -78,6 +78,37 @@ describe("position does not pair elements", () => {
   });
 });
 
+describe("an element that leaves a value open does not take the partner of one that states it", () => {
+  const zone = a.string({ optional: true, computed: true });
+  const stored = [
+    { name: "x", zone: "east" },
+    { name: "x", zone: "west" },
+  ];
+
+  test("when it is planned", async () => {
+    const { thing } = await setUp({ items: a.nestedSet({ name, zone }, { required: true }) });
+    thing.load({ items: stored });
+    expect((await thing.plan({ items: [{ name: "x" }, { name: "x", zone: "east" }] })).action).toBe("no-op");
+  });
+
+  test("when replacement is decided", async () => {
+    const fixed = a.string({ optional: true, computed: true, planModifiers: [a.requiresReplace()] });
+    const { thing } = await setUp({ items: a.nestedSet({ name, zone: fixed }, { required: true }) });
+    thing.load({ items: stored });
+    expect((await thing.plan({ items: [{ name: "y" }, { name: "y", zone: "east" }] })).action).toBe("update");
+  });
+
+  test("when a result gets its spelling back", async () => {
+    const spelled = a.string({ required: true, semanticEquals: ignoreCase });
+    const { thing } = await setUp(
+      { items: a.nestedSet({ name: spelled, zone }, { required: true }) },
+      { create: () => ({ items: stored }) },
+    );
+    const { state } = await thing.apply({ items: [{ name: "X" }, { name: "X", zone: "east" }] });
+    expect(state?.items).toEqual(stored.map((item) => ({ ...item, name: "X" })));
+  });
+});
+
 describe("whether anything changes is decided after the modifiers", () => {
   test("one that cancels the only difference leaves no unknown", async () => {
     const sticky = a.string({ required: true, planModifiers: [{ plan: ({ prior }) => prior ?? undefined }] });

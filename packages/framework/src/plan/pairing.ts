@@ -2,6 +2,7 @@ import type { AnyAttribute, Attributes, Nested } from "@terramox/attribute";
 import { equals, type Value } from "@terramox/protocol/values";
 import { isSingle, layoutOf } from "../schema/layout.js";
 import { defaultOf } from "../values/defaults.js";
+import { matchUp } from "../values/matching.js";
 import { childOf, entriesOf, isList, isRecord } from "../values/objects.js";
 import { meansTheSame } from "../values/semantic.js";
 
@@ -21,16 +22,8 @@ export function pairElements(
       ? describesObject(attributes, element, candidate)
       : describes(keyAttribute, childOf(element, key), childOf(candidate, key));
 
-  const pairs = config.map((element, index) =>
-    index < prior.length && same(element, prior[index] ?? null) ? index : undefined,
-  );
-  const taken = new Set(pairs);
-  config.forEach((element, index) => {
-    if (pairs[index] !== undefined) return;
-    const found = prior.findIndex((candidate, at) => !taken.has(at) && same(element, candidate));
-    if (found >= 0) taken.add((pairs[index] = found));
-  });
-  return pairs;
+  const fits = (index: number, at: number): boolean => same(config[index] ?? null, prior[at] ?? null);
+  return matchUp(config.length, prior.length, fits, nested.nesting === "list");
 }
 
 /** Whether the configuration could be what the prior object was made from. */

@@ -1,6 +1,7 @@
 import type { Attributes, Diagnostics, Nested, Path } from "@terramox/attribute";
 import { equals, isUnknown, type Value } from "@terramox/protocol/values";
 import { isSingle, layoutOf } from "../schema/layout.js";
+import { matchUp } from "../values/matching.js";
 import { childOf, entriesOf, isRecord } from "../values/objects.js";
 
 interface Sides {
@@ -45,16 +46,20 @@ function inside(nested: Nested, sides: Sides, diagnostics: Diagnostics, path: Pa
     return [...keys].flatMap((key) => replacePaths(attributes, below(sides, key), diagnostics, [...path, key], paired));
   }
   // An element of a list or a set needs no replacement if some prior element can be updated into it.
-  for (const [step] of entriesOf(sides.plan)) {
-    const element = below(sides, step);
-    const sameKey = (prior: Value): boolean =>
-      nested.key === undefined ||
-      equals(attributes[nested.key]?.type ?? "dynamic", childOf(prior, nested.key), childOf(element.plan, nested.key));
-    const partner = priors.findIndex((prior) => sameKey(prior) && !differs({ ...element, prior }));
-    if (partner >= 0) priors.splice(partner, 1);
-    else if (differs({ ...element, prior: null })) return [path];
-  }
-  return priors.some((prior) => differs({ config: null, plan: null, prior })) ? [path] : [];
+  const elements = entriesOf(sides.plan).map(([step]) => below(sides, step));
+  const { key } = nested;
+  const partners = matchUp(elements.length, priors.length, (index, at) => {
+    const element = { ...below(sides, index), prior: priors[at] ?? null };
+    const sameKey =
+      key === undefined ||
+      equals(attributes[key]?.type ?? "dynamic", childOf(element.prior, key), childOf(element.plan, key));
+    return sameKey && !differs(element);
+  });
+  const taken = new Set(partners);
+  const replaces =
+    elements.some((element, index) => partners[index] === undefined && differs({ ...element, prior: null })) ||
+    priors.some((prior, at) => !taken.has(at) && differs({ config: null, plan: null, prior }));
+  return replaces ? [path] : [];
 }
 
 function below({ config, prior, plan }: Sides, step: string | number): Sides {

@@ -2,6 +2,7 @@ import type { AnyAttribute, Attributes, Nested } from "@terramox/attribute";
 import { equals, isWhollyKnown, type Value, type ValueRecord } from "@terramox/protocol/values";
 import { compatibilityFaults } from "../rules/compatible.js";
 import { layoutOf } from "../schema/layout.js";
+import { matchUp } from "./matching.js";
 import { childOf, entriesOf, isRecord, mapObjects } from "./objects.js";
 
 /** Whether the attribute's semantic equality holds. It never does where either side is null or has an unknown. */
@@ -33,18 +34,15 @@ function keepInside(nested: Nested, earlier: Value, result: Value): Value {
   }
   // The elements of a set have no position: the partner is the one with the same key, or that then agrees in full.
   const { type } = layoutOf(attributes);
-  const unclaimed = new Set(entriesOf(earlier).map(([, element]) => element));
-  return mapObjects(nested, result, (object) => {
-    for (const candidate of unclaimed) {
-      const kept = keepSpelling(attributes, candidate, object);
-      const same =
-        key === undefined
-          ? compatibilityFaults(type, candidate, kept).length === 0
-          : equals(attributes[key]?.type ?? "dynamic", childOf(candidate, key), childOf(kept, key));
-      if (!same) continue;
-      unclaimed.delete(candidate);
-      return kept;
-    }
-    return object;
+  const partners = matchUp(entriesOf(result).length, entriesOf(earlier).length, (index, at) => {
+    const [object, candidate] = [childOf(result, index), childOf(earlier, at)];
+    if (!isRecord(object)) return false;
+    const kept = keepSpelling(attributes, candidate, object);
+    return key === undefined
+      ? compatibilityFaults(type, candidate, kept).length === 0
+      : equals(attributes[key]?.type ?? "dynamic", childOf(candidate, key), childOf(kept, key));
   });
+  return mapObjects(nested, result, (object, step) =>
+    keepSpelling(attributes, childOf(earlier, partners[Number(step)] ?? -1), object),
+  );
 }
