@@ -83,6 +83,20 @@ test("the computed twin and a stated type", () => {
   expectTypeOf({ twin, stated }).toExtend<a.Attributes>();
 });
 
+test("a nested default is written as a configuration", () => {
+  const rule = {
+    port: a.number({ required: true }),
+    protocol: a.string({ default: "tcp" }),
+    id: a.string({ computed: true, nonNull: true }),
+  };
+  a.nested({ protocol: rule.protocol }, { default: {} });
+  a.nestedSet(rule, { default: [{ port: 22 }] });
+  // @ts-expect-error a required child is missing
+  a.nestedSet(rule, { default: [{}] });
+  // @ts-expect-error only the provider sets this child
+  a.nestedSet(rule, { default: [{ port: 22, id: "1" }] });
+});
+
 test("wrong declarations do not compile", () => {
   // @ts-expect-error no mode
   a.string({ description: "" });

@@ -18,7 +18,7 @@ export type Mode =
     } & Without<"required" | "writeOnly" | "default">);
 
 type Defaulted<T> = {
-  /** Stands in for a null in the configuration. Makes the attribute optional. */
+  /** Stands in for a null in the configuration, and is written as a user would write it. Makes the attribute optional. */
   readonly default: Sparse<T>;
   readonly optional?: true;
 } & Without<"required" | "computed" | "nonNull" | "writeOnly">;
@@ -42,7 +42,7 @@ export type Options<TState, TConfig = TState> = CommonOptions<TState, TConfig> &
    * apply and after a read.
    */
   readonly semanticEquals?: ((a: TState, b: TState) => boolean) | undefined;
-} & (Mode | Defaulted<TState>);
+} & (Mode | Defaulted<TConfig>);
 
 /** Turns a misspelt option into a compile error, which inferring `O` would otherwise let through. */
 export type Only<O, Allowed> = O & { readonly [K in Exclude<keyof O, keyof Allowed>]: never };
