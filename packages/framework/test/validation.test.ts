@@ -1,10 +1,54 @@
 import * as a from "@terramox/attribute";
 import { unknown, validators as v } from "@terramox/attribute";
+import { parseNumber } from "@terramox/protocol/values";
 import { describe, expect, test } from "vitest";
 import { defineFunction, defineProvider } from "../src/index.js";
 import { codecOf, complete, declare, errorsOf, provider, setUp, signal } from "./harness.js";
 
 const optional = a.string({ optional: true });
+
+test.each([
+  ["list", a.nestedList],
+  ["set", a.nestedSet],
+] as const)("two elements of a %s cannot share their key", async (_kind, collection) => {
+  const name = a.string({ required: true, semanticEquals: (left, right) => left.trim() === right.trim() });
+  const { thing } = await setUp({ items: collection({ name, note: optional }, { required: true, key: "name" }) });
+  for (const second of ["a", "a "]) {
+    expect(await errorsOf(thing.plan({ items: [{ name: "a" }, { name: second, note: "n" }] }))).toMatchObject([
+      { detail: "items has two elements with the same name, which must tell them apart." },
+    ]);
+  }
+  await thing.plan({ items: [{ name: unknown }, { name: unknown, note: "n" }] });
+});
+
+test("a rule across attributes counts a block of any kind only if it is written", async () => {
+  const choices = {
+    marker: a.block({}),
+    named: a.blockMap({ note: optional }),
+    group: a.blockGroup({ note: optional, inner: a.blockList({ note: optional }) }),
+  };
+  const { thing } = await setUp(
+    { ...choices, items: a.blockList(choices, { validators: [v.each(v.exactlyOneOf("marker", "named", "group"))] }) },
+    { validators: [v.exactlyOneOf("marker", "named", "group")] },
+  );
+  for (const choice of [{ marker: {} }, { named: { a: {} } }, { group: { inner: [{}] } }]) {
+    await thing.plan({ ...choice, items: [choice] });
+  }
+  const none = { detail: expect.stringContaining("None is set.") };
+  expect(await errorsOf(thing.plan({ items: [{}] }))).toMatchObject([none, none]);
+});
+
+test("a description shows a default as a user would write it", async () => {
+  const { server } = await setUp({
+    any: a.dynamic({ default: a.dynamicValue(["list", "string"], ["a"]) }),
+    big: a.bigNumber({ default: parseNumber("9007199254740993") }),
+  });
+  const { resourceSchemas } = await complete(server).getProviderSchema({}, signal);
+  expect(resourceSchemas?.test_thing?.block?.attributes?.map(({ description }) => description)).toEqual([
+    'Defaults to `["a"]`.',
+    'Defaults to `"9007199254740993"`.',
+  ]);
+});
 
 describe("a configuration", () => {
   const schema = {
@@ -134,6 +178,15 @@ test.each<[string, () => unknown, RegExp]>([
     "a sibling that does not exist",
     () => declare({ id: a.string({ computed: true, planModifiers: [a.useStateUnlessChanged("typo")] }) }),
     /"typo"/,
+  ],
+  [
+    "a sibling that is write-only",
+    () =>
+      declare({
+        password: a.string({ optional: true, writeOnly: true }),
+        hash: a.string({ computed: true, planModifiers: [a.useStateUnlessChanged("password")] }),
+      }),
+    /"password", which is write-only/,
   ],
   [
     "an upgrade from the current version",

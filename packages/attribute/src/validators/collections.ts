@@ -26,8 +26,8 @@ export function unique(): Validator<readonly unknown[]> {
   );
 }
 
-function below({ path, diagnostics, quote }: ValidatorContext, step: string | number): ValidatorContext {
-  return { path: [...path, step], diagnostics: diagnostics.at(step), quote };
+function below({ path, diagnostics, ...rest }: ValidatorContext, step: string | number): ValidatorContext {
+  return { ...rest, path: [...path, step], diagnostics: diagnostics.at(step) };
 }
 
 function describe(subject: string, validators: readonly Validator<never>[]): { description: string | undefined } {

@@ -20,10 +20,12 @@ function across<K extends string>(
   description: string,
   holds: (presence: Presence) => boolean,
 ): Across<K> {
-  const validate = (value: Readonly<Record<K, unknown>>, { diagnostics }: ValidatorContext): void => {
+  const validate = (value: Readonly<Record<K, unknown>>, { diagnostics, omitted }: ValidatorContext): void => {
     const missing = names.find((name) => !Object.hasOwn(value, name));
     if (missing !== undefined) throw new SchemaError(`A validator names "${missing}", which the object does not have.`);
-    const set = names.filter((name) => isDefined(value[name]) && !isEmptyArray(value[name]));
+    const set = names.filter(
+      (name) => isDefined(value[name]) && !isEmptyArray(value[name]) && !omitted?.(name, value[name]),
+    );
     const unset = names.filter((name) => !set.includes(name) && !isUnknown(value[name]));
     if (holds({ set, unset })) return;
     const found = set.length === 0 ? "None is set." : `Set here: ${list(set)}.`;

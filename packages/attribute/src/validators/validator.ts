@@ -8,6 +8,8 @@ export interface ValidatorContext {
   readonly diagnostics: Diagnostics;
   /** Gives a value as a message may show it. Absent where the value, or a part of it, may be sensitive. */
   readonly quote?: ((value: string | number | boolean) => string) | undefined;
+  /** Whether a child with this value was left out. An absent block can be an empty map, or an object of nulls. */
+  readonly omitted?: ((name: string, value: unknown) => boolean) | undefined;
 }
 
 /**

@@ -2,7 +2,7 @@ import { runValidators } from "@terramox/attribute";
 import type { RpcRequest } from "@terramox/protocol";
 import type { AnyBlock } from "../definition/erased.js";
 import type { Call } from "../server/call.js";
-import { validateObject } from "../values/validate.js";
+import { omittedIn, validateObject } from "../values/validate.js";
 
 /** Validates a block of any kind. */
 export async function validateBlock(
@@ -16,7 +16,7 @@ export async function validateBlock(
   if (deprecated !== undefined) diagnostics.warning(`${call.typeName} is deprecated`, deprecated);
   const writeOnlyAllowed = request.clientCapabilities?.writeOnlyAttributesAllowed === true;
   if (validateObject(schema, config, [], { diagnostics, writeOnlyAllowed, secret: false })) {
-    runValidators(validators, config, { path: [], diagnostics });
+    runValidators(validators, config, { path: [], diagnostics, omitted: omittedIn(schema) });
     await validate?.({ ...call.context, config });
   }
   return {};

@@ -74,6 +74,8 @@ function checkAttributes(
     for (const { siblings = [] } of attribute.planModifiers) {
       const stranger = siblings.find((sibling) => !Object.hasOwn(attributes, sibling));
       if (stranger !== undefined) refuse(path, `depends on "${stranger}", which is not its sibling`);
+      const hidden = siblings.find((sibling) => attributes[sibling]?.writeOnly);
+      if (hidden !== undefined) refuse(path, `depends on "${hidden}", which is write-only and so never changes`);
     }
     if (attribute.default !== undefined) checkDefault(attribute, path);
     if (attribute.nested !== undefined) checkAttributes(attribute.nested.attributes, path, misfit);

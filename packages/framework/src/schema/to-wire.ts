@@ -9,6 +9,7 @@ import type {
   SchemaNestedBlock,
   SchemaObject,
 } from "@terramox/protocol";
+import { isBigNumber, isDynamic } from "@terramox/protocol/values";
 import type { AnyBlock, AnyFunction, AnyResource } from "../definition/erased.js";
 import type { Parameter } from "../definition/function.js";
 
@@ -80,9 +81,15 @@ function describe(documented: Documented): Description {
   for (const { description } of validators) text = append(text, description);
   for (const { description } of planModifiers) text = append(text, description);
   if (documented.default !== undefined && !sensitive)
-    text = append(text, `Defaults to \`${JSON.stringify(documented.default)}\`.`);
+    text = append(text, `Defaults to \`${JSON.stringify(documented.default, asWritten)}\`.`);
   const described: Description = text === undefined ? {} : { description: text, descriptionKind: "markdown" };
   return deprecated === undefined ? described : { ...described, deprecated: true, deprecationMessage: deprecated };
+}
+
+/** Leaves out the wrappers that a user does not write. Terraform takes a number in quotes. */
+function asWritten(key: string, value: unknown): unknown {
+  if (isDynamic(value)) return asWritten(key, value.value);
+  return isBigNumber(value) ? value.decimal : value;
 }
 
 function append(text: string | undefined, sentence: string | undefined): string | undefined {

@@ -8,9 +8,10 @@ import {
   type Path,
   type ValueType,
 } from "@terramox/attribute";
-import { isBigNumber, isUnknown, type Value, type ValueRecord } from "@terramox/protocol/values";
+import { equals, isBigNumber, isUnknown, isWhollyKnown, type Value, type ValueRecord } from "@terramox/protocol/values";
 import { isSingle, layoutOf } from "../schema/layout.js";
-import { entriesOf, isRecord, show } from "./objects.js";
+import { childOf, entriesOf, isRecord, show } from "./objects.js";
+import { meansTheSame } from "./semantic.js";
 
 export interface Validation {
   readonly diagnostics: Diagnostics;
@@ -37,7 +38,7 @@ export function validateObject(attributes: Attributes, config: ValueRecord, path
 export function validateAttribute(attribute: AnyAttribute, value: Value, path: Path, outer: Validation): boolean {
   const { nested, valueType } = attribute;
   const how = attribute.sensitive || attribute.writeOnly ? { ...outer, secret: true } : outer;
-  const written = isWritten(attribute, value);
+  const written = isWritten(nested, value);
   if (!written && attribute.required) {
     const [summary, problem] = nested?.block
       ? ["Missing required block", "must be written"]
@@ -60,7 +61,12 @@ export function validateAttribute(attribute: AnyAttribute, value: Value, path: P
   if (sound && attribute.validators.length > 0) {
     // A nested attribute may have sensitive children.
     const quote = how.secret || nested ? undefined : show;
-    const context = { path, diagnostics: how.diagnostics.at(...path), quote };
+    const context = {
+      path,
+      diagnostics: how.diagnostics.at(...path),
+      quote,
+      omitted: nested && omittedIn(nested.attributes),
+    };
     runValidators(
       attribute.validators,
       value as never,
@@ -71,10 +77,17 @@ export function validateAttribute(attribute: AnyAttribute, value: Value, path: P
   return sound;
 }
 
-function isWritten({ nested }: AnyAttribute, value: Value): boolean {
+/** `ValidatorContext.omitted`, for objects with these attributes. */
+export function omittedIn(attributes: Attributes): (name: string, value: unknown) => boolean {
+  return (name, value) => !isWritten(attributes[name]?.nested, value as Value);
+}
+
+function isWritten(nested: Nested | undefined, value: Value): boolean {
   if (value === null || isUnknown(value) || nested?.block !== true || nested.nesting === "single")
     return value !== null;
-  return entriesOf(value).some(([, element]) => element !== null);
+  return entriesOf(value).some(([step, element]) =>
+    isWritten(nested.nesting === "group" ? nested.attributes[step]?.nested : undefined, element),
+  );
 }
 
 function validateNested(nested: Nested, value: Value, path: Path, how: Validation): boolean {
@@ -83,9 +96,24 @@ function validateNested(nested: Nested, value: Value, path: Path, how: Validatio
     return !isRecord(object) || validateObject(nested.attributes, object, at, how);
   };
   if (isSingle(nested)) return validate(value, path);
-  return entriesOf(value)
+  const sound = entriesOf(value)
     .map(([step, element]) => validate(element, [...path, step]))
     .every(Boolean);
+  if (sound) refuseRepeatedKey(nested, value, path, how);
+  return sound;
+}
+
+/** Elements with one key would trade their computed values from plan to plan. */
+function refuseRepeatedKey({ attributes, key }: Nested, elements: Value, path: Path, how: Validation): void {
+  const attribute = key === undefined ? undefined : attributes[key];
+  if (key === undefined || attribute === undefined) return;
+  const keys = entriesOf(elements)
+    .map(([, element]) => childOf(element, key))
+    .filter(isWhollyKnown);
+  const same = (a: Value, b: Value): boolean => equals(attribute.type, a, b) || meansTheSame(attribute, a, b);
+  if (keys.some((later, index) => keys.slice(0, index).some((earlier) => same(earlier, later)))) {
+    refuse("Repeated key", `has two elements with the same ${key}, which must tell them apart`, path, how);
+  }
 }
 
 /** Refuses what the value's TypeScript type rules out: a null element, and a number beyond a double. */
