@@ -46,7 +46,7 @@ export function useStateForUnknown(): Universal {
   return { keepState: () => true };
 }
 
-/** A computed value stays as it is, unless one of the named siblings changes. */
+/** A computed value stays as it is, unless one of the named siblings changes or is unknown in the plan. */
 export function useStateUnlessChanged(...siblings: readonly [string, ...string[]]): Universal {
   return { siblings, keepState: (changed) => !siblings.some(changed) };
 }

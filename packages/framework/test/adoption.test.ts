@@ -113,6 +113,11 @@ describe("a stored state", () => {
     });
   });
 
+  test("of an old version has the blocks and defaults that its inferred type promises", () => {
+    const read = upgradeFrom({ size: a.number({ default: 8 }), rules: a.blockList({}) }, (stored) => stored);
+    expect(read({})).toEqual({ size: 8, rules: [] });
+  });
+
   test("of the current version gains the attributes and blocks that were added", async () => {
     const { thing } = await setUp(schema, versioned);
     thing.load({ id: 7, name: "a" });

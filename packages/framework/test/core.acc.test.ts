@@ -78,6 +78,35 @@ test("every type and kind of block applies over protocol 5", async () => {
   expect(tf.state().text).toMatch(/"big": ?0\.3{100}/);
 });
 
+test("a null or an unknown that has a type is a plain one in a dynamic attribute", async () => {
+  const seen: unknown[] = [];
+  const any = a.dynamic({ optional: true, validators: [({ value }) => void seen.push(value)] });
+  const schema = {
+    needed: a.dynamic({ required: true }),
+    fallback: a.dynamic({ default: a.dynamicValue("number", 1) }),
+    chosen: a.dynamic({ optional: true, computed: true }),
+    unset: any,
+    inner: a.block({ unset: any, late: any }),
+  };
+  const resource = declare(schema, {
+    create({ plan }) {
+      expect([a.isUnknown(plan.chosen), plan.unset, plan.inner?.unset]).toEqual([true, null, null]);
+      return { ...plan, chosen: a.dynamicValue("bool", true) };
+    },
+  });
+  const tf = await workspaceFor({ resources: { test_thing: resource } });
+  const unset = (...names: string[]) => names.map((name) => `${name} = tostring(null)\n`).join("");
+  const inner = `inner {\n${unset("unset")}late = terraform_data.late.id\n}`;
+  await runSteps(tf, [
+    { config: thing(unset("needed")), planOnly: true, error: { detail: "needed cannot be null" } },
+    {
+      config: `resource "terraform_data" "late" {}\n${thing(`needed = 1\n${unset("fallback", "chosen", "unset")}${inner}`)}`,
+      state: { "test_thing.a": { fallback: { value: 1 }, chosen: { value: true } } },
+    },
+  ]);
+  expect(new Set(seen.map((value) => typeof value))).toEqual(new Set(["string"]));
+});
+
 test("a nested value replaces when its parent goes, and an inconsistent result names its path", async () => {
   const fixed = a.string({ required: true, planModifiers: [a.requiresReplace()] });
   const schema = { disks: a.nestedMap({ fixed }, { required: true }) };

@@ -64,6 +64,16 @@ describe("an ephemeral resource", () => {
     expect(events).toEqual(["renewed 1", "renewed 2", "closed 1, aborted: false"]);
   });
 
+  test("is closed if its result is refused, and the error quotes no value", async () => {
+    let closed = 0;
+    const faulty = provider.ephemeralResource({ schema, open: () => ({ name: "s3cret" }), close: () => void closed++ });
+    const { core } = await start({ ephemeralResources: { test_lease: faulty } });
+    await expect(core.open("test_lease", { name: "hunter2" })).rejects.toThrow(
+      "name differs from its value in the configuration.",
+    );
+    expect(closed).toBe(1);
+  });
+
   test("is neither opened nor closed while its configuration is unknown", async () => {
     const events: string[] = [];
     const { core } = await start({ ephemeralResources: { test_lease: lease(events) } });

@@ -66,6 +66,48 @@ test("useStateUnlessChanged follows its siblings", async () => {
   expect((await thing.apply({ name: knownAfterApply("a") })).planned?.slug).toBe(unknown);
 });
 
+test("useStateUnlessChanged follows a sibling that turns unknown, wherever that is declared", async () => {
+  const after = (sibling: string) => a.string({ computed: true, planModifiers: [a.useStateUnlessChanged(sibling)] });
+  const { thing } = await setUp({ link: after("url"), url: after("slug"), slug: after("name"), name, note });
+  const { state } = await thing.apply({ name: "a" });
+  expect((await thing.plan({ name: "a", note: "n" })).planned).toEqual({ ...state, note: "n" });
+  expect((await thing.plan({ name: "b" })).planned).toEqual({
+    name: "b",
+    note: null,
+    slug: unknown,
+    url: unknown,
+    link: unknown,
+  });
+});
+
+test("a nested default gets the defaults and the computed values of its children", async () => {
+  const rule = { name, size: a.number({ default: 1 }), id: a.string({ computed: true, nonNull: true }) };
+  const { thing } = await setUp({ rules: a.nestedSet(rule, { default: [{ name: "a" }] }) });
+  expect((await thing.apply({})).state).toEqual({ rules: [{ name: "a", size: 1, id: "v1" }] });
+  expect((await thing.plan({})).action).toBe("no-op");
+});
+
+test("two spellings of one element of a set are the user's mistake, not the provider's", async () => {
+  const spelled = a.string({ required: true, semanticEquals: (left, right) => left.trim() === right.trim() });
+  const { thing } = await setUp({ items: a.nestedSet({ name: spelled }, { required: true }) });
+  await thing.apply({ items: [{ name: "a" }] });
+  await expect(thing.plan({ items: [{ name: "a" }, { name: "a " }] })).rejects.toThrow("items mean the same");
+});
+
+test("a null that has a type takes the default of a dynamic attribute", async () => {
+  const fallback = a.dynamicValue("number", 1);
+  const { thing } = await setUp({
+    any: a.dynamic({ default: fallback }),
+    other: a.dynamic({ optional: true }),
+    secret: a.dynamic({ optional: true, writeOnly: true }),
+  });
+  const unset = a.dynamicValue("string", null);
+  expect((await thing.apply({ any: unset, other: unset, secret: unset })).state).toMatchObject({
+    any: fallback,
+    other: unset,
+  });
+});
+
 test("a write-only value reaches the handler and nothing else", async () => {
   const seen: unknown[] = [];
   const login = a.nested({ password: a.string({ optional: true, writeOnly: true }) }, { required: true });

@@ -72,18 +72,24 @@ export class Planner {
 
   withUnknowns(draft: ValueRecord): ValueRecord {
     let plan: Value = draft;
-    for (const { attribute, name, parent } of this.carried) {
-      const holder = parent.path.reduce<Value>(childOf, draft);
-      const changed = (sibling: string): boolean =>
-        !equals(
-          parent.attributes[sibling]?.type ?? "dynamic",
-          childOf(holder, sibling),
-          childOf(parent.prior, sibling),
-        );
-      if (!isRecord(holder) || changed(name)) continue;
-      const overdue = attribute.nonNull && holder[name] === null;
-      if (!overdue && attribute.planModifiers.some((modifier) => modifier.keepState?.(changed))) continue;
-      plan = withValueAt(plan, [...parent.path, name], unknown);
+    const changed = ({ attributes, path, prior }: Carried["parent"], name: string): boolean =>
+      !equals(attributes[name]?.type ?? "dynamic", [...path, name].reduce(childOf, plan), childOf(prior, name));
+    const stays = ({ attribute, name, parent }: Carried): boolean =>
+      !(attribute.nonNull && childOf(parent.prior, name) === null) &&
+      attribute.planModifiers.some((modifier) => modifier.keepState?.((sibling) => changed(parent, sibling)));
+    const kept = new Set(
+      this.carried.filter(
+        ({ name, parent }) => isRecord(parent.path.reduce<Value>(childOf, draft)) && !changed(parent, name),
+      ),
+    );
+    // A value that turns unknown may change, so those that depend on it are asked again.
+    for (let before = Infinity; kept.size < before;) {
+      before = kept.size;
+      for (const carried of kept) {
+        if (stays(carried)) continue;
+        kept.delete(carried);
+        plan = withValueAt(plan, [...carried.parent.path, carried.name], unknown);
+      }
     }
     return plan as ValueRecord;
   }
@@ -152,14 +158,15 @@ export class Planner {
         ),
       });
     });
-    const { type, defaulted } = layoutOf(nested.attributes);
+    const { type, defaulted, semantic } = layoutOf(nested.attributes);
     if (
       nested.nesting === "set" &&
-      defaulted.length > 0 &&
+      defaulted.length + semantic.length > 0 &&
       isList(plan) &&
       withoutRepeats(type, plan).length < plan.length
     ) {
-      const detail = `Two elements of ${formatPath(place.path)} are the same once their defaults are filled in. Remove one.`;
+      const how = defaulted.length > 0 ? "are the same once their defaults are filled in" : "mean the same";
+      const detail = `Two elements of ${formatPath(place.path)} ${how}. Remove one.`;
       this.diagnostics.error("Repeated set element", detail, place.path);
     }
     return plan;

@@ -62,5 +62,5 @@ export async function applyResourceChange(
     call.reportThrown(error);
   }
   const newIdentity = identityOf(call, resource, state, prior === null ? undefined : request.plannedIdentity);
-  return { newState: call.encode(state), newIdentity, private: privateState.bytes };
+  return { newState: call.encode(state, request.plannedState), newIdentity, private: privateState.bytes };
 }

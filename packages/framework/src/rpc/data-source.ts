@@ -15,5 +15,5 @@ export async function readDataSource(
   call.limitTime(config);
   const returned = await read({ ...call.configuredContext, config });
   if (call.diagnostics.hasErrors) return {};
-  return { state: call.encode(keepSpelling(schema, config, call.conform(returned, "state", config))) };
+  return { state: call.encode(keepSpelling(schema, config, call.conform(returned, "state", config)), request.config) };
 }

@@ -1,5 +1,6 @@
 import type { RpcRequest, RpcResponse } from "@terramox/protocol";
 import { isWhollyKnown } from "@terramox/protocol/values";
+import type { AnyEphemeralResource } from "../definition/erased.js";
 import { Planner } from "../plan/draft.js";
 import { planFaults } from "../rules/valid-plan.js";
 import type { Call } from "../server/call.js";
@@ -16,7 +17,7 @@ export async function openEphemeralResource(
   const written = call.decodeBlock(request.config);
   if (!isWhollyKnown(written) || session.unknownReason !== undefined) {
     const result = new Planner(call.diagnostics, call.conformance("plan")).draft(schema, written, null);
-    return { result: call.encode(result), deferred: session.deferral(request.clientCapabilities) };
+    return { result: call.encode(result, request.config), deferred: session.deferral(request.clientCapabilities) };
   }
   const privateState = new PrivateStore(ephemeral.privateState);
   let time: Date | undefined;
@@ -32,10 +33,16 @@ export async function openEphemeralResource(
   });
   if (call.diagnostics.hasErrors) return {};
   const result = call.conform(returned, "state");
-  call.reportFaults("Provider produced an invalid result", planFaults(schema, null, written, result), "configuration");
+  const faults = planFaults(schema, null, written, result);
+  call.reportFaults("Provider produced an invalid result", faults, "configuration", true);
+  if (call.diagnostics.hasErrors) {
+    // Terraform does not close what failed to open, and the handler cannot know that it did.
+    await close(call, ephemeral, privateState);
+    return {};
+  }
   // Terraform also closes what was never opened because of an unknown. The flag tells the two apart.
   privateState.opened = true;
-  return { result: call.encode(result), private: privateState.bytes, renewAt: time };
+  return { result: call.encode(result, request.config), private: privateState.bytes, renewAt: time };
 }
 
 export async function renewEphemeralResource(
@@ -55,9 +62,12 @@ export async function closeEphemeralResource(
 ): Promise<object> {
   const ephemeral = await call.about(call.session.ephemeralResources.get(request.typeName));
   const privateState = new PrivateStore(ephemeral.privateState, request.private);
-  if (!privateState.opened) return {};
+  if (privateState.opened) await close(call, ephemeral, privateState);
+  return {};
+}
+
+async function close(call: Call, ephemeral: AnyEphemeralResource, privateState: PrivateStore): Promise<void> {
   // A lease must be given back after Ctrl-C too, so this handler gets a signal that the stop has not aborted.
   const signal = call.session.stopped ? AbortSignal.timeout(30_000) : call.signal;
   await ephemeral.close?.({ ...call.context, signal, data: call.session.data, privateState });
-  return {};
 }

@@ -4,6 +4,7 @@ import { decodeValue, encodeValue, isWhollyKnown, unknown, type Value } from "@t
 import type { Parameter } from "../definition/function.js";
 import { ProviderError } from "../provider-error.js";
 import type { Call } from "../server/call.js";
+import { withBareBlanks } from "../values/blanks.js";
 import { conformValue } from "../values/conform.js";
 import { validateValue } from "../values/validate.js";
 
@@ -25,7 +26,7 @@ export async function callFunction(
           `${request.name} takes ${variadic ? "at least " : ""}${parameters.length} arguments, not ${count}`,
         );
       }
-      const value = decodeValue(parameter.type.type, request.arguments[index]);
+      const value = withBareBlanks(parameter.type.type, decodeValue(parameter.type.type, request.arguments[index]));
       blame.set(parameter.name, index);
       checkArgument(call, parameter, value);
       if (call.diagnostics.hasErrors) return {};

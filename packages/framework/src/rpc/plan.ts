@@ -32,7 +32,7 @@ export async function planResourceChange(call: Call, request: RpcRequest<"planRe
       : new PrivateStore(resource.privateState, request.priorPrivate);
   const common = { ...call.context, data: session.dataIfReady, privateState };
   const respond = (plan: ValueRecord | null, replace: readonly Path[]): Response => ({
-    plannedState: call.encode(plan),
+    plannedState: call.encode(plan, request.config),
     requiresReplace: prior === null ? [] : toReplacePaths(resource, replace),
     plannedPrivate: privateState.bytes,
     plannedIdentity: identityOf(call, resource, prior) ?? (prior === null ? undefined : request.priorIdentity),

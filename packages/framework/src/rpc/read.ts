@@ -32,5 +32,5 @@ export async function readResource(
   const newIdentity = identityOf(call, resource, state, imported ? undefined : request.currentIdentity);
   if (call.diagnostics.hasErrors) return unchanged;
   privateState.imported = false;
-  return { newState: call.encode(state), newIdentity, private: privateState.bytes };
+  return { newState: call.encode(state, request.currentState), newIdentity, private: privateState.bytes };
 }

@@ -11,8 +11,13 @@ export interface Fault {
 }
 
 /** A fault as a sentence, such as `size is 2, but the plan has 1.` Secrets are not quoted. */
-export function describeFault(attributes: Attributes, { path, expected, actual }: Fault, source: string): string {
-  const secret = isSecret(attributes, path);
+export function describeFault(
+  attributes: Attributes,
+  { path, expected, actual }: Fault,
+  source: string,
+  allSecret = false,
+): string {
+  const secret = allSecret || isSecret(attributes, path);
   const say = (value: Value): string => (secret && value !== null ? "a hidden value" : show(value));
   const subject = path.length === 0 ? "The object" : formatPath(path);
   const bothCollections = [expected, actual].every((value) => isList(value) || isRecord(value));

@@ -1,6 +1,7 @@
 import type { AnyAttribute, Attributes, Path } from "@terramox/attribute";
 import { equals, isUnknown, isWhollyKnown, type Value } from "@terramox/protocol/values";
 import { isSingle, layoutOf } from "../schema/layout.js";
+import { withBareBlanks } from "../values/blanks.js";
 import { childOf, entriesOf, isList, isRecord } from "../values/objects.js";
 import { haveSameSteps, withoutRepeats } from "./compatible.js";
 import type { Fault } from "./fault.js";
@@ -22,7 +23,9 @@ export function planFaults(attributes: Attributes, prior: Value, config: Value, 
 function attributeFaults(attribute: AnyAttribute, prior: Value, config: Value, plan: Value, path: Path): Fault[] {
   const { type, nested } = attribute;
   const here = [{ path, expected: config, actual: plan }];
-  if (config === null) return attribute.computed || attribute.default !== undefined ? [] : here;
+  if (withBareBlanks(type, config) === null) {
+    return attribute.computed || attribute.default !== undefined || equals(type, plan, null) ? [] : here;
+  }
   if (nested?.block !== true && prior !== null && equals(type, plan, prior)) return [];
   if (nested === undefined || plan === null || isUnknown(plan) || isUnknown(config)) {
     return equals(type, plan, config) ? [] : here;

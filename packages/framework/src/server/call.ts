@@ -11,6 +11,7 @@ import type { ConfiguredContext, Context } from "../definition/context.js";
 import { describeFault, type Fault } from "../rules/fault.js";
 import { layoutOf } from "../schema/layout.js";
 import { toAttributePath } from "../schema/paths.js";
+import { isOpen, withBareBlanks, withTypedBlanks } from "../values/blanks.js";
 import { conformObject, type Conformance } from "../values/conform.js";
 import { childOf, isRecord } from "../values/objects.js";
 import { describeThrown, providerFault } from "./errors.js";
@@ -82,7 +83,8 @@ export class Call {
   }
 
   decode(encoded: EncodedValue | undefined): ValueRecord | null {
-    return decodeValue(layoutOf(this.schema).type, encoded) as ValueRecord | null;
+    const { type } = layoutOf(this.schema);
+    return withBareBlanks(type, decodeValue(type, encoded)) as ValueRecord | null;
   }
 
   /** For a block that must be there. An absent one reads as an empty one. */
@@ -90,8 +92,10 @@ export class Call {
     return this.decode(encoded) ?? this.conform({}, "saved");
   }
 
-  encode(value: Value): EncodedValue {
-    return encodeValue(layoutOf(this.schema).type, value);
+  /** `model` is what Terraform will compare the value with. */
+  encode(value: Value, model?: EncodedValue): EncodedValue {
+    const { type } = layoutOf(this.schema);
+    return encodeValue(type, isOpen(type) ? withTypedBlanks(type, value, decodeValue(type, model)) : value);
   }
 
   conformance(stage: Conformance["stage"]): Conformance {
@@ -117,11 +121,11 @@ export class Call {
     return conformObject(this.schema, complete, [], this.conformance(stage));
   }
 
-  reportFaults(summary: string, faults: readonly Fault[], source: string): void {
+  reportFaults(summary: string, faults: readonly Fault[], source: string, secret = false): void {
     for (const fault of faults) {
       this.diagnostics.error(
         summary,
-        `In ${this.typeName}, ${describeFault(this.schema, fault, source)}\n\n${providerFault}`,
+        `In ${this.typeName}, ${describeFault(this.schema, fault, source, secret)}\n\n${providerFault}`,
         fault.path,
       );
     }

@@ -1,6 +1,7 @@
 import type { Attributes, Path } from "@terramox/attribute";
 import { formatNumber, formatType, isBigNumber, isDynamic, isUnknown, type Value } from "@terramox/protocol/values";
 import { isSingle, layoutOf } from "../schema/layout.js";
+import { withBareBlanks } from "../values/blanks.js";
 import { childOf, entriesOf, isList, isRecord, mapElements } from "../values/objects.js";
 
 /** A value as the JSON of a state file. */
@@ -26,7 +27,7 @@ export function writeOnlyValues(attributes: Attributes, object: Value, parent: P
   const paths: Path[] = [];
   for (const { name, attribute } of layoutOf(attributes).fields) {
     const { nested, writeOnly } = attribute;
-    const value = object[name] ?? null;
+    const value = withBareBlanks(attribute.type, object[name] ?? null);
     if (value === null) continue;
     if (writeOnly) paths.push([...parent, name]);
     else if (nested !== undefined && isSingle(nested))
