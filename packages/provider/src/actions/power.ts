@@ -55,12 +55,23 @@ export const power = provider.action({
         const detail = "wait_for needs agent = { enabled = true }. The VM was left as it is.";
         throw new ProviderError(`VM ${vm.id} has no guest agent`, { detail, path: ["wait_for"] });
       }
-      if (operation === "reboot") await switchOff(target, force ? "insist" : "ask");
-      await switchOn(target);
+      await (operation === "reboot" ? reboot(target, vm, force ? "insist" : "ask") : switchOn(target));
       if (wait_for !== null) await target.attempt((started) => awaitGuest(target, started, wait_for));
     });
   },
 });
+
+async function reboot(target: Target, { id }: LiveVm, manner: "ask" | "insist"): Promise<void> {
+  const { signal, diagnostics } = target.operation;
+  try {
+    await switchOff(target, manner);
+    await switchOn(target);
+  } catch (error) {
+    const detail = 'Its reboot was cut short, and a shutdown that has begun goes on. operation = "start" starts it.';
+    if (signal.aborted) diagnostics.warning(`VM ${id} may be stopped`, detail);
+    throw error;
+  }
+}
 
 function switchOn(target: Target): Promise<void> {
   return target.attempt(async (vm) => {

@@ -34,7 +34,8 @@ export type VmDefinition = ResourceDefinition<
 export function defineVm(ownership: Ownership, schema: VmAttributes, description: string): VmDefinition {
   function toApply(context: CreateContext<Connection, VmAttributes, typeof privateSchema>): Apply {
     const { plan, config, privateState, save } = context;
-    return { ...toOperation(context), plan, wanted: toWanted(plan, config), ownership, privateState, save };
+    const mustRun = config.power_state === "running";
+    return { ...toOperation(context), plan, wanted: toWanted(plan, config), mustRun, ownership, privateState, save };
   }
 
   return {

@@ -63,6 +63,14 @@ describe("power", () => {
     expect([writes().map(([call]) => call), stored().status]).toEqual([["POST /status/stop"], "stopped"]);
   });
 
+  test("a reboot that is cut short says that the VM may be stopped", async () => {
+    const { sim, core, invoke } = await withVm();
+    sim.requests.after({ when: "POST */status/shutdown" }, () => core.stop());
+    await expect(invoke("power", { operation: "reboot" })).rejects.toMatchObject({
+      diagnostics: expect.arrayContaining([expect.objectContaining({ summary: "VM 104 may be stopped" })]),
+    });
+  });
+
   test("a guest that ignores the shutdown keeps running, unless it is forced", async () => {
     const { sim, failure, invoke, stored } = await withVm();
     sim.guests.setAll({ obeysShutdown: false });

@@ -97,6 +97,15 @@ describe("inheritance", () => {
     expect((await vm.resource.destroy()).warnings).toEqual([]);
   });
 
+  test("a template that may be on a node that is down is not called missing", async () => {
+    const { clone, sim } = await withTemplate();
+    sim.seed.vm(901, { name: "other", template: 1 }, { node: "pve2" });
+    sim.nodes.down("pve2");
+    expect(await clone({ clone: { source_vm_name: "unseen" } }).failed()).toEqual([
+      expect.stringContaining("It may be on pve2, which does not answer"),
+    ]);
+  });
+
   test("a disk smaller than the template's is refused before anything is copied", async () => {
     const { clone, writes } = await withTemplate();
     expect(await clone({ disk: { scsi0: { size: "8" } } }).failed()).toEqual([

@@ -299,6 +299,19 @@ describe("volumes of others", () => {
     expect(identity(slot)).toBe(data);
   });
 
+  test("the warning for a disk that was detached by hand outlasts a pending removal and a migration", async () => {
+    const { vm, sim, edit } = await withVm({
+      keep_on_node: false,
+      disk: { scsi0: disk(1, { datastore_id: "shared" }) },
+    });
+    await edit({ delete: "scsi0" }).catch(() => {});
+    await vm.resource.refresh();
+    expect((await vm.plan()).warnings.join()).toMatch(/^(?!.*gets a new volume).*gets its old volume back/);
+    await sim.api("POST", "/nodes/pve/qemu/100/status/stop");
+    await sim.api("POST", "/nodes/pve/qemu/100/migrate", { target: "pve2" });
+    expect((await vm.plan()).warnings).toEqual([expect.stringContaining("scsi0 of VM 100 gets a new volume")]);
+  });
+
   test("a host device cannot grow", async () => {
     const { vm, sim } = await withVm({ power_state: "stopped" });
     sim.vms.edit(100, { scsi1: "/dev/disk/by-id/ata-a,size=2T" });

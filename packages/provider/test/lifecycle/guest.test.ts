@@ -37,7 +37,7 @@ describe("cloud-init", () => {
     expect(JSON.stringify(vm.state)).not.toContain("second");
   });
 
-  test("without a version, adding, losing and removing the write-only password each reach the VM", async () => {
+  test("without a version, the write-only password is sent when it is added or lost, and a null plans nothing", async () => {
     const account = (password_wo: string | null) => init({ user_account: { username: "a", password_wo } });
     const { vm, edit, stored } = await withVm({ ...account(null), power_state: "stopped" });
     expect((await vm.apply(account(""))).action).toBe("no-op");
@@ -47,10 +47,9 @@ describe("cloud-init", () => {
     expect((await vm.apply({ name: "web" })).writes).toEqual([["PUT /config", { name: "web" }]]);
     await edit({ delete: "cipassword" });
     expect((await vm.apply()).writes).toEqual([["PUT /config", { cipassword: "first" }]]);
-    const removed = await vm.apply(account(null));
-    expect(removed.writes).toEqual([["PUT /config", { delete: "cipassword" }]]);
-    expect(removed.warnings).toContainEqual(expect.stringContaining("password of VM 100 will be removed"));
-    expect(stored().file).not.toContain("cipassword");
+    // That is also what a plan sees under ignore_changes.
+    expect((await vm.apply(account(null))).action).toBe("no-op");
+    expect(stored().file).toContain("cipassword");
     expect(vm.state).toMatchObject({ initialization: { user_account: { password_wo_version: null } } });
   });
 

@@ -52,6 +52,15 @@ test("an id that is not known until the apply costs no VM, and another one repla
   expect(await target.config(other)).toHaveProperty("scsi0");
 });
 
+test("a write-only password under ignore_changes gives an empty plan", async () => {
+  const { target, tf, id, vm } = await open();
+  const initialization = { datastore_id: target.storage, user_account: { username: "a", password_wo: "hush" } };
+  const config = vm({ initialization }).replace(/}\n$/, "  lifecycle { ignore_changes = [initialization] }\n}\n");
+  await runSteps(tf, [{ config }]);
+  await tf.expectEmptyPlan();
+  expect(await target.config(id)).toHaveProperty("cipassword");
+});
+
 test("what people really type gives an empty second plan", async () => {
   const { target, tf, id, vm, disk } = await open();
   tf.write({ "key.pub": `# my laptop\r\n${KEY}\r\n` });

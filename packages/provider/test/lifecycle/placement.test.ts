@@ -150,3 +150,31 @@ describe("under HA", () => {
     ]);
   });
 });
+
+describe("a destination that is not there is refused before any write", () => {
+  test("a misspelt node, and one that is down", async () => {
+    const { vm, sim, writes } = await withVm({ cdrom: { ide2: { file_id: "none" } }, reboot_after_update: true });
+    sim.nodes.down("pve2");
+    await sim.clock.advance(60_000);
+    expect(await vm.failed({ node_name: "pvee", cdrom: null })).toEqual([
+      expect.stringMatching(/^node_name: There is no node pvee.*pve, pve2, pve3/),
+    ]);
+    expect(await vm.failed({ node_name: "pve2", cdrom: null })).toEqual([expect.stringMatching(/pve2 is offline/)]);
+    expect(writes()).toEqual([]);
+  });
+
+  test("a bridge that only the old node has", async () => {
+    const { vm, sim, writes, stored } = await withVm();
+    const card = (bridge: string) => ({ network_device: { net0: { bridge } } });
+    sim.nodes.addBridge("pve", "vmbr5");
+    await vm.apply(card("vmbr5"));
+    for (const bridge of ["vmbr5", "vmbr0"]) {
+      expect(await vm.failed({ node_name: "pve2", ...card(bridge) })).toEqual([
+        expect.stringMatching(/pve2 has no bridge vmbr5.*an apply of its own/),
+      ]);
+    }
+    expect(writes()).toEqual([]);
+    await vm.apply({ node_name: "pve2", network_device: null });
+    expect(stored().node).toBe("pve2");
+  });
+});

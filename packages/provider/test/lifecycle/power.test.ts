@@ -171,10 +171,51 @@ test("a running VM is neither put on a missing bridge nor restarted for it", asy
     network_device: { net0: { bridge: net0 }, ...(net1 && { net1: { bridge: net1 } }) },
   });
   const { vm, writes, stored } = await withVm({ ...cards("vmbr0"), reboot_after_update: true });
-  expect(await vm.failed(cards("vmbr7"))).toEqual([expect.stringMatching(/net0.*no bridge vmbr7.*vmbr0, vmbr1/)]);
+  expect(await vm.failed(cards("vmbr7"))).toEqual([expect.stringMatching(/net0.*no bridge vmbr7/)]);
   expect(await vm.failed(cards("vmbr0", "vmbr7"))).toEqual([expect.stringMatching(/net1.*no bridge vmbr7/)]);
   expect([writes(), stored().status]).toEqual([[], "running"]);
   expect((await vm.apply(cards("vmbr1"))).writes).toHaveLength(1);
   await vm.apply({ ...cards("vmbr7"), power_state: "stopped" });
   expect(stored().config.net0).toContain("bridge=vmbr7");
+});
+
+test("a card that does not fit its bridge is taken back, and causes no restart", async () => {
+  const card = (more = {}) => ({ network_device: { net0: { bridge: "vmbr0", ...more } } });
+  const { vm, writes, stored } = await withVm({ ...card(), reboot_after_update: true });
+  expect(await vm.failed(card({ mtu: 9000 }))).toEqual([
+    expect.stringMatching(/Unable to change net0 .*MTU[^]*taken back/),
+  ]);
+  expect(writes().map(([call]) => call)).toEqual(["PUT /config", "PUT /config"]);
+  expect([stored().status, stored().pending]).toEqual(["running", {}]);
+  expect((await vm.plan(card({ mtu: 9000 }))).action).toBe("update");
+});
+
+test("an empty SCSI CD-ROM drive warns of its restart", async () => {
+  const { vm, stored } = await withVm({ reboot_after_update: true });
+  const cdrom = { scsi2: { file_id: "none" } };
+  expect((await vm.plan({ cdrom })).warnings).toEqual([expect.stringContaining("VM 100 will be restarted")]);
+  await vm.apply({ cdrom });
+  expect(stored().config.scsi2).toContain("none");
+});
+
+describe("between the plan and the apply", () => {
+  const switchTo = (sim, operation: string) => () => sim.api("POST", `/nodes/pve/qemu/100/status/${operation}`);
+
+  test.each([
+    ["running", "running"],
+    [null, "stopped"],
+  ])("a VM is stopped: with power_state = %s it ends up %s", async (power_state, status) => {
+    const { vm, sim, stored } = await withVm({ power_state });
+    await vm.resource.apply({ node_name: "pve", power_state, name: "web" }, { between: switchTo(sim, "stop") });
+    expect(stored()).toMatchObject({ status, config: { name: "web" } });
+  });
+
+  test("a VM is started: its new bridge is still checked", async () => {
+    const card = (bridge: string) => ({ network_device: { net0: { bridge } } });
+    const { vm, sim, stored } = await withVm(card("vmbr0"));
+    await switchTo(sim, "stop")();
+    const applying = vm.resource.apply({ node_name: "pve", ...card("vmbr7") }, { between: switchTo(sim, "start") });
+    await expect(applying).rejects.toThrow("Node pve has no bridge vmbr7");
+    expect(stored().pending).toEqual({});
+  });
 });

@@ -16,19 +16,22 @@ export async function vmsNamed(
   const guests =
     onlyNode === null ? [...(await directory.guests(signal)).values()].filter(({ type }) => type === "qemu") : [];
   const nodes = onlyNode === null ? new Set(guests.map(({ node }) => node)) : [onlyNode];
+  const silent: string[] = [];
   const lists = [...nodes].map(async (node): Promise<NamedVm[]> => {
     try {
       return [...(await directory.nodeVms(node, signal)).values()].map((vm) => ({ ...vm, node }));
     } catch (error) {
       // A node that is down must not hide a namesake, so its last known VMs count.
       if (onlyNode !== null || !isPveError(error, "node_unreachable")) throw error;
+      silent.push(node);
       return guests.filter((guest) => guest.node === node);
     }
   });
-  return (await Promise.all(lists))
-    .flat()
-    .filter((vm) => vm.name === name)
-    .sort((a, b) => a.vmid - b.vmid);
+  const named = (await Promise.all(lists)).flat().filter((vm) => vm.name === name);
+  if (named.length > 0 || silent.length === 0) return named.sort((a, b) => a.vmid - b.vmid);
+  throw new ProviderError(`No VM named ${name} was found`, {
+    detail: `It may be on ${silent.sort().join(" or ")}, which does not answer.`,
+  });
 }
 
 export function onlyOne(vms: readonly NamedVm[], name: string, path: Path): NamedVm {

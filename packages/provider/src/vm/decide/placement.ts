@@ -4,7 +4,7 @@ import type { Situation, Step } from "./step.js";
 import { volumeSteps } from "./volumes.js";
 
 /** The node that the VM must go to. One that moved by itself since the plan is edited where it is. */
-export function migrationTarget({ plan, state, vm }: Situation): string | undefined {
+export function migrationTarget({ plan, state, vm }: Pick<Situation, "plan" | "state" | "vm">): string | undefined {
   const node = plan.current_node;
   return isDefined(node) && node !== vm.node && node !== state?.current_node ? node : undefined;
 }

@@ -3,14 +3,14 @@ import { isDriveKey } from "@terramox/vm-subblocks";
 import { isOn } from "../model/live.js";
 import { blockedDrives, unfinishedSwaps } from "./blocked.js";
 import { updateBody } from "./body.js";
-import type { Situation, Step } from "./step.js";
+import type { Change, Situation, Step } from "./step.js";
 import { isAttached, tpmMove, volumeSteps } from "./volumes.js";
 
 const RESTART: Step = { kind: "shut-down", forRestart: true };
 
 const OF_THE_NODE = /^(hostpci|usb|serial|parallel|virtiofs)\d|^(ivshmem|amd-sev|intel-tdx)$/;
 
-function mustStop({ plan, state }: Situation): boolean {
+export function mustStop({ plan, state }: Pick<Change, "plan" | "state">): boolean {
   return plan.power_state === "stopped" && state?.power_state !== "stopped";
 }
 

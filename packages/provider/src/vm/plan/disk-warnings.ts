@@ -80,7 +80,9 @@ export function warnOfUnknownDisks({ plan, state, vm, ownership, subject, diagno
 export function warnOfDetached(plan: VmPlan, prior: VmState, detached: Detached, diagnostics: Diagnostics): void {
   for (const [slot, { existing_volume }] of volumesOf(plan)) {
     const former = detached[slot];
-    if (former === undefined || existing_volume !== null || namedVolumes(plan).includes(former)) continue;
+    // While its removal is pending, the volume is put back.
+    if (former === undefined || !prior.unused_disks?.includes(former)) continue;
+    if (existing_volume !== null || namedVolumes(plan).includes(former)) continue;
     const detail = `${former} was detached from it outside Terraform, and is in unused_disks. To have that data back in ${slot}, name the volume in existing_volume.`;
     diagnostics.warning(`${slot} of VM ${prior.id} gets a new volume, without its data`, detail);
   }

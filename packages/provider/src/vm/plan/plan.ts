@@ -8,7 +8,7 @@ import type { LiveVm } from "../model/live.js";
 import type { VmPrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
 import { namedVolumes, subjectOf, toWanted } from "../model/wanted.js";
-import { hasWriteOnlyPassword, withPasswordChange } from "../model/write-only-password.js";
+import { withAddedPassword } from "../model/write-only-password.js";
 import { lookUp } from "../workflows/read.js";
 import { warnOfDestroy, warnOfDetached } from "./disk-warnings.js";
 import { preview } from "./preview.js";
@@ -44,7 +44,7 @@ export async function planExistingVm(
   memory: VmPrivate,
 ): Promise<{ plan: VmPlan; replace: Path[] }> {
   const { ownership, diagnostics, operation } = planning;
-  const prior = withPasswordChange(stored, config, memory, ownership);
+  const prior = withAddedPassword(stored, config, memory);
   const plan = planUpdate(config, prior, memory, ownership);
   if (isUnknown(plan.id)) warnOfUnknownId(prior, diagnostics);
   else if (plan.id !== prior.id) {
@@ -60,7 +60,7 @@ export async function planExistingVm(
   const subject = `VM ${prior.id}`;
   if (prior !== stored) {
     diagnostics.warning(
-      `The cloud-init password of ${subject} will be ${hasWriteOnlyPassword(config) ? "set" : "removed"}`,
+      `The cloud-init password of ${subject} will be set`,
       "A plan cannot show password_wo, so it may show no other reason for this update.",
       ["initialization", "user_account"],
     );

@@ -49,6 +49,8 @@ export function isLikelyPending(key: string, after: string | undefined, running:
       const [old, next] = [parseDrive(key, before), parseDrive(key, after)];
       if (old !== undefined && next !== undefined && old.kind !== "disk" && next.kind !== "disk") return false;
       if (isEdit && old?.file === next?.file) return differing.some((name) => COLD_DISK_OPTIONS.includes(name));
+      // Proxmox plugs in no CD-ROM drive without an image.
+      if (next?.kind === "cdrom" && next.storage === undefined) return true;
       // Proxmox unplugs no disk that the VM may boot from.
       if (old?.kind === "disk" && [running.bootdisk, ...bootDevices(running)].includes(key)) return true;
       return !features.includes("disk") || /^(ide|sata)/.test(key) || (isEdit && old?.kind !== next?.kind);

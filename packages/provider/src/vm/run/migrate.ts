@@ -31,7 +31,7 @@ async function awaitArrival(operation: Operation, vm: LiveVm, node: string, requ
   let wasUnderWay = false;
 
   await new Patience(signal).until(
-    `The HA manager was asked to move VM ${vm.id} to ${node}, and has not done so yet.`,
+    `The HA manager was asked to move VM ${vm.id} to ${node}, and has not done so yet. Without Sys.Audit on ${vm.node}, a failure of its task may go unseen.`,
     async () => {
       const seen = await locate(operation, vm.id, vm.node);
       if (seen === undefined) throw new Error(`VM ${vm.id} was destroyed during its migration.`);

@@ -1,12 +1,11 @@
 import { isPveError, type TaskResult } from "@terramox/pve-client";
 import { ConfigBody } from "@terramox/pve-client/config";
-import { parseDrive } from "@terramox/vm-subblocks";
-import { objectionToFreeing } from "../cluster/borrowers.js";
 import type { Operation } from "../cluster/operation.js";
-import type { Step, WriteStep } from "../decide/step.js";
+import type { Step } from "../decide/step.js";
 import type { LiveVm } from "../model/live.js";
 import { migrate } from "./migrate.js";
 import { graceSeconds, shutDown, start } from "./power.js";
+import { free, writeConfig } from "./write.js";
 
 const SHUTDOWN_SECONDS = 60;
 
@@ -46,47 +45,6 @@ export async function perform(
       return vm.convertToTemplate({ signal });
     case "pool":
       return changePool(operation, live.id, step.from, step.to);
-  }
-}
-
-async function writeConfig(
-  { client, signal, diagnostics }: Operation,
-  step: WriteStep,
-  live: LiveVm,
-): Promise<TaskResult | void> {
-  const vm = client.vm(live.node, live.id);
-  const options = { digest: live.digest, signal };
-  // A plain request is cut off after 30 s, which is too short to make a volume.
-  const isSlow = [...step.body.values].some(([key, line]) =>
-    /:([\d.]+|cloudinit)$/.test(parseDrive(key, line)?.file ?? ""),
-  );
-  try {
-    return await (isSlow ? vm.updateInTask(step.body, options) : vm.update(step.body, options));
-  } catch (error) {
-    if (!isPveError(error, "hotplug_failed")) throw error;
-    const [key = ""] = Object.keys(error.parameters);
-    const detail = `${Object.values(error.parameters).join("\n") || error.reason}\n\nThe change stays pending until the VM restarts.`;
-    diagnostics.warning(
-      `VM ${live.id} could not change ${key || "a device"} while it runs`,
-      detail,
-      step.origins.get(key),
-    );
-  }
-}
-
-/** A volume that a snapshot or another VM still has is kept. */
-async function free(operation: Operation, step: WriteStep, live: LiveVm): Promise<TaskResult | void> {
-  const { client, signal, diagnostics } = operation;
-  const volumes = [...step.dooms.values()];
-  const keep = (reason: string): void =>
-    diagnostics.warning(`${volumes.join()} of VM ${live.id} was not freed`, `${reason}\n\nIt stays in unused_disks.`);
-  const objection = await objectionToFreeing(operation, live, volumes);
-  if (objection !== undefined) return keep(objection);
-  try {
-    return await client.vm(live.node, live.id).updateInTask(step.body, { digest: live.digest, signal });
-  } catch (error) {
-    if (!isPveError(error) || !error.reason.includes("still in use")) throw error;
-    keep(error.reason);
   }
 }
 

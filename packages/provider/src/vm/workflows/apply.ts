@@ -11,10 +11,11 @@ import { isOn, unusedVolumes, type LiveVm } from "../model/live.js";
 import { loadPrivate, marksOf, storeDoomed, storePrivate, type VmPrivateState } from "../model/private.js";
 import { DEFAULT_TIMEOUTS, type VmPlan, type VmState } from "../model/schema.js";
 import { toState } from "../model/state.js";
-import { hasWriteOnlyPassword, withPasswordChange } from "../model/write-only-password.js";
+import { hasWriteOnlyPassword, withAddedPassword } from "../model/write-only-password.js";
 import { readAddresses, waitForGuest } from "../run/guest.js";
 import { Runner } from "../run/runner.js";
-import { checkBridges, checkSources } from "./preflight.js";
+import { checkDestination } from "./destination.js";
+import { checkSources } from "./preflight.js";
 
 /** How long a failed or stopped apply may still take to see what it left. */
 const LAST_LOOK_MS = 5000;
@@ -24,6 +25,8 @@ export interface Apply extends Operation {
   readonly plan: VmPlan;
   /** The plan as `toWanted` gives it. */
   readonly wanted: VmPlan;
+  /** Whether the configuration itself says `running`. A plan also carries over what was found. */
+  readonly mustRun: boolean;
   readonly ownership: Ownership;
   readonly privateState: VmPrivateState;
   /** Sets the state that Terraform keeps if the apply fails. */
@@ -43,10 +46,13 @@ export async function update(apply: Apply, prior: VmState): Promise<VmState> {
     const memory = loadPrivate(apply.privateState);
     const vm = await withStatus(apply, await find(apply, prior.id ?? 0, prior.current_node, memory.marks));
     const { wanted, ownership } = apply;
-    const change = { plan: wanted, state: withPasswordChange(prior, wanted, memory, ownership), ownership, subject };
+    // A VM that must run is started even if it was stopped after the plan, as by an action before this update.
+    const power_state = apply.mustRun && !vm.isRunning ? "stopped" : prior.power_state;
+    const state = { ...withAddedPassword(prior, wanted, memory), power_state };
+    const change = { plan: wanted, state, ownership, subject };
     const planned = resolveUnknowns<VmState>(apply.plan, null);
     await checkSources(apply, planned, prior);
-    await checkBridges(apply, planned, vm);
+    await checkDestination(apply, { ...change, vm }, planned);
     return await converge(
       apply,
       prior,

@@ -56,9 +56,8 @@ export async function refresh(
     const observation = await observe(operation, reading, prior);
     storePrivate(privateState, observation.vm, openDebts(observation.vm, debts));
     // A migration may have given the name to another volume.
-    const hasStayed = reading.node === prior.current_node;
-    storeDoomed(privateState, reading, hasStayed ? doomed : []);
-    const strays = hasStayed ? stillDetached(detached, prior, reading) : {};
+    storeDoomed(privateState, reading, reading.node === prior.current_node ? doomed : []);
+    const strays = stillDetached(detached, prior, reading);
     privateState.set("detached", Object.keys(strays).length > 0 ? strays : undefined);
     return toState(observation, prior, isAdopted ? "full" : ownership);
   } catch (error) {

@@ -26,7 +26,7 @@ export const MUTANTS: Record<string, Mutant> = {
     message: /is .*, not undefined|Whether .*(disk|drive)/,
   },
   digest: {
-    file: "provider/src/vm/run/perform.ts",
+    file: "provider/src/vm/run/write.ts",
     from: "options = { digest: live.digest, signal",
     to: "options = { signal",
     caughtBy: ["test/faults/interference.test.ts", "-t", "between our read and our write"],
