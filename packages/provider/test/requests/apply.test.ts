@@ -43,3 +43,16 @@ test("a clone that is set up and started takes three writes", async () => {
     "POST /nodes/*/qemu/*/status/start": 1,
   });
 });
+
+test("parallel clones find their template in one list", async () => {
+  const sim = await cluster();
+  sim.seed.vm(9000, { name: "template", template: 1 });
+  const { core } = await launched(sim);
+  const config = { node_name: "pve", clone: { source_vm_id: 9000 } };
+  // No clone may end, and drop the shared list, before all have begun.
+  sim.requests.before({ when: "POST */clone", times: 5 }, () =>
+    expect.poll(() => sim.requests.all("GET */9000/pending")).toHaveLength(5),
+  );
+  await Promise.all(Array.from({ length: 5 }, () => core.resource("proxmox_cloned_vm").apply(config)));
+  expect(countCalls(sim)["GET /cluster/resources"]).toBe(1);
+});

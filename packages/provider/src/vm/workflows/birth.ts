@@ -18,17 +18,20 @@ export interface Origin {
 
 /**
  * Makes exactly one VM, under `wantedId` or a free ID, whatever answers are lost and whoever else is picking IDs.
- * `born` is called as soon as the VM exists, or may.
+ * The ID is looked for while the origin is `prepared`. `born` is called as soon as the VM exists, or may.
  */
 export async function bringIntoBeing(
   operation: Operation,
   wantedId: number | undefined,
-  origin: Origin,
+  prepared: Promise<Origin>,
   born: (id: number, birth: Birth) => void,
 ): Promise<Reading> {
   const { signal, directory, diagnostics } = operation;
   const retry = new Retry(signal);
-  let id = await reserveId(operation, wantedId);
+  const reserved = reserveId(operation, wantedId);
+  await Promise.allSettled([prepared, reserved]);
+  const origin = await prepared;
+  let id = await reserved;
   let isInDoubt = false;
 
   for (;;) {

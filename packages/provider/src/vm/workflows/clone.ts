@@ -11,6 +11,7 @@ import { isOn, type Reading } from "../model/live.js";
 import type { CloneSource, VmState } from "../model/schema.js";
 import { preview } from "../plan/preview.js";
 import type { Origin } from "./birth.js";
+import { lookUp } from "./read.js";
 
 /** Proxmox's ways of saying that a clone cannot be made on, or stored for, another node. It says so before it starts. */
 const WRONG_NODE = /non-shared storage|uses local storage|is not available on node/;
@@ -104,7 +105,9 @@ async function findSource(
     const templates = named.filter(({ isTemplate }) => isTemplate);
     ({ vmid: id, node } = onlyOne(templates.length > 0 ? templates : named, name, ["clone", "source_vm_name"]));
   }
-  const source = await locate(operation, id, node);
+  // Parallel clones share one list, and later ones need none.
+  const guess = node ?? operation.directory.lastNode.get(id);
+  const source = await (guess === undefined ? lookUp(operation, id, null) : locate(operation, id, guess));
   if (source !== undefined) return source;
   throw new ProviderError(`There is no VM ${id} to clone`, {
     detail: "No node of the cluster has it.",

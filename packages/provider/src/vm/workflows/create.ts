@@ -27,16 +27,13 @@ export async function create(apply: Apply): Promise<VmState> {
   const progress = createProgress();
   let { subject } = unborn;
   try {
-    await checkSources(apply, planned);
-    const origin = planned.clone
-      ? await cloneOrigin(apply, unborn, planned, planned.clone)
-      : blankOrigin(apply, unborn, planned);
     progress.sentPassword = !planned.clone;
 
     // A VM that took the ID of a volume's owner would free that volume when it is destroyed.
     for (const volume of namedVolumes(plan).map(parseVolumeId)) {
       if (volume?.kind === "volume" && volume.ownerId !== undefined) apply.directory.reservedIds.add(volume.ownerId);
     }
+    const origin = originOf(apply, unborn, planned);
     const reading = await bringIntoBeing(apply, planned.id ?? undefined, origin, (id, birth) => {
       privateState.set("birth", birth);
       apply.save({ ...planned, id });
@@ -54,6 +51,11 @@ export async function create(apply: Apply): Promise<VmState> {
     const { origins } = createBody(unborn, undefined, createDiagnostics());
     throw failure(`Unable to create ${subject}`, error, planned.clone ? CLONE_ORIGINS : origins);
   }
+}
+
+async function originOf(apply: Apply, change: Change, planned: VmState): Promise<Origin> {
+  await checkSources(apply, planned);
+  return planned.clone ? cloneOrigin(apply, change, planned, planned.clone) : blankOrigin(apply, change, planned);
 }
 
 function blankOrigin({ client }: Apply, change: Change, { node_name: node, pool_id }: VmState): Origin {
