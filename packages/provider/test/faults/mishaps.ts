@@ -1,4 +1,4 @@
-import type { Armed, Fault, FaultKind } from "@terramox/pve-simulator";
+import type { Armed, Fault, FaultKind, SeenRequest } from "@terramox/pve-simulator";
 import type { Stage } from "./stage.js";
 
 /** Something that goes wrong at the `nth` request from now. */
@@ -11,6 +11,8 @@ export interface Mishap {
 
 /** Longer than the client's retries, and than the provider's last look after them. */
 const OUTAGE = 12;
+/** So long that only advancing the clock gets there. */
+const LATE_MS = 600_000;
 
 const inject =
   (fault: Fault | FaultKind): Mishap["arm"] =>
@@ -22,7 +24,18 @@ export const MISHAPS: readonly Mishap[] = [
   { name: "lost request", onlyWrites: true, arm: inject("reset") },
   { name: "lost answer", arm: inject("dropped-answer") },
   { name: "596", arm: inject("timeout") },
-  { name: "596 before the work", onlyWrites: true, arm: inject({ kind: "timeout", completesAfter: 20 }) },
+  {
+    name: "596 before the work",
+    onlyWrites: true,
+    // The work is done at the worst time that can be guarded against: after the provider has looked, as its repeat arrives.
+    arm({ sim }, nth) {
+      const isWrite = ({ method }: SeenRequest) => method !== "GET";
+      sim.requests.after({ nth: nth + 1 }, () =>
+        sim.requests.before({ when: isWrite }, () => sim.clock.advance(LATE_MS)),
+      );
+      return sim.faults.inject({ kind: "timeout", completesAfter: LATE_MS }, { nth });
+    },
+  },
   { name: "403", arm: inject({ kind: "answer", status: 403, reason: "Permission check failed" }) },
   { name: "lock timeout", onlyWrites: true, arm: inject("lock-timeout") },
   { name: "failed task", onlyWrites: true, arm: inject("failed-task") },
