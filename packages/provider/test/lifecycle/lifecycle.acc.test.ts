@@ -8,6 +8,8 @@ import { block, Raw, terraform } from "../support/terraform.js";
 import { KEY } from "./setup.js";
 
 const cli = await findCli();
+// For a child of a nested attribute, OpenTofu and Terraform 1.11 point at the whole resource.
+const pointsIntoNested = cli.kind === "terraform" && cli.version.localeCompare("1.15", "en", { numeric: true }) >= 0;
 
 async function open() {
   const target = await openTarget();
@@ -26,8 +28,7 @@ test("net32 and a shrinking disk each give one clear error, and nothing is writt
   const before = await target.config(id);
   for (const [attributes, attribute, words] of [
     [{ disk: { scsi0: disk(2) }, network_device: { net32: {} } }, "network_device", /net32.*net0.*net31/],
-    // For a child of a nested attribute, OpenTofu points at the whole resource.
-    [{ disk: { scsi0: disk(1) } }, cli.kind === "tofu" ? undefined : "disk", /2G.*1G/],
+    [{ disk: { scsi0: disk(1) } }, pointsIntoNested ? "disk" : undefined, /2G.*1G/],
   ]) {
     tf.write(vm(attributes));
     const { errors } = await tf.apply({ error: { attribute, detail: words } });
