@@ -1,6 +1,7 @@
 import { map, string, types, validators } from "@terramox/attribute";
 import { ProviderError } from "@terramox/framework";
 import { provider } from "../connection/index.js";
+import { checkBorrowers } from "../vm/cluster/borrowers.js";
 import type { Operation } from "../vm/cluster/operation.js";
 import { drivesOf, type Reading } from "../vm/model/live.js";
 import { migrate as migrateVm } from "../vm/run/migrate.js";
@@ -41,6 +42,7 @@ export const migrate = provider.action({
             throw new ProviderError(`VM ${vm.id} cannot change storage under HA`, { detail, path: ["datastores"] });
           }
           await checkStorages(operation, vm, [...storages.keys()]);
+          await checkBorrowers(operation, vm, { migrates: true });
           progress(`Migrating VM ${vm.id} from ${vm.node} to ${node_name}`);
           target.note(await migrateVm(operation, vm, node_name, storages, { onLog: progress }));
         }

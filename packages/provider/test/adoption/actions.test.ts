@@ -130,6 +130,13 @@ test("a migration puts local disks on the storage that is named for them", async
   });
 });
 
+test("a migration takes no local disk away from another VM that has it attached", async () => {
+  const { sim, failure, writes } = await withVm({ more: { scsi1: "local-lvm:vm-104-disk-1,size=1G" } });
+  await sim.api("POST", "/nodes/pve2/qemu", { vmid: 200, scsi3: "local-lvm:vm-104-disk-1" });
+  expect(await failure("migrate", { node_name: "pve" })).toContain("vm-104-disk-1, which VM 200 uses as scsi3");
+  expect(writes()).toEqual([]);
+});
+
 test("a migration refuses a misspelt storage, and takes one that the VM does not use", async () => {
   const { invoke, failure, stored, writes } = await withVm();
   expect(await failure("migrate", { node_name: "pve", datastores: { local_lvm: "data" } })).toMatch(

@@ -2,17 +2,33 @@ import { isDefined, isWhollyKnown, type Path } from "@terramox/attribute";
 import type { ConfigBody } from "@terramox/pve-client/config";
 import { parseDrive } from "@terramox/vm-subblocks";
 import { applied, drivesOf } from "../model/live.js";
-import { namedVolumes } from "../model/wanted.js";
+import { namedVolumes, volumesOf } from "../model/wanted.js";
 import { warnOfClashes } from "./startable.js";
 import type { Situation } from "./step.js";
 
 /** What no block can see by itself, because it takes the whole request and the whole VM. */
 export function checkBody(situation: Situation, body: ConfigBody, origins: Map<string, Path>): void {
+  checkNewSlots(situation);
   checkSlots(situation, body, origins);
   checkVolumes(situation, body, origins);
   checkTopology(situation, body);
   warnOfClashes(situation, body, origins);
   checkSeeds(situation, body);
+}
+
+/** A disk that someone has put into a slot that the plan showed as new is not ours to grow, move or edit. */
+export function checkNewSlots({ plan, state, vm, ownership, progress, subject, diagnostics }: Situation): void {
+  // A clone's state lacks its inherited disks, and one that was taken over lacks all until its first refresh.
+  if (state === null || ownership !== "full" || state.status === null) return;
+  const expected = new Set([...volumesOf(state).map(([slot]) => slot), ...progress.filled]);
+  for (const [slot, { existing_volume }] of volumesOf(plan)) {
+    const live = parseDrive(slot, vm.config[slot]);
+    if (expected.has(slot) || live?.kind !== "disk" || live.file === existing_volume) continue;
+    // The block has its own words for another VM's volume.
+    if ((live.ownerId ?? vm.id) !== vm.id) continue;
+    const detail = `The plan adds the slot, but it now holds ${live.file}. It was left as it is. Make a new plan.`;
+    diagnostics.error(`${slot} of ${subject} has changed since the plan`, detail);
+  }
 }
 
 /** A CD-ROM or a cloud-init drive may push out only a disk that the plan is seen to give up, or a new clone's. */

@@ -66,6 +66,7 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
     const drive = parseDrive(key, vm.config[key]);
     if (drive?.kind === "cloud-init") progress.cloudInitStorage = drive.storage;
     if (step.purpose === "remove") progress.removed.add(key);
+    if (parseDrive(key, values.get(key))?.kind === "disk") progress.filled.add(key);
     if (vm.isRunning) progress.debts.add("restart");
     if (vm.isRunning && CLOUD_INIT_KEY.test(key)) progress.debts.add("regenerate-cloud-init");
     // Proxmox edits the boot order that is in effect, and puts the result in place of a pending one.

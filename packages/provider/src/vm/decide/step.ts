@@ -20,6 +20,8 @@ export interface Change {
 export interface Progress {
   /** The keys that were deleted ahead of the main request. */
   readonly removed: Set<string>;
+  /** The slots that a disk was sent to. */
+  readonly filled: Set<string>;
   readonly debts: Set<Debt>;
   /** The volumes of removed disks that are still to be freed. */
   readonly doomed: Set<string>;
@@ -43,6 +45,7 @@ export function createProgress({ debts = [], doomed = [] }: Partial<Arrears> = {
   const flags = { isWritten: false, sentPassword: false, disturbedBoot: false, liftedProtection: false };
   return {
     removed: new Set(),
+    filled: new Set(),
     debts: new Set(debts),
     doomed: new Set(doomed),
     unbootable: new Set(),

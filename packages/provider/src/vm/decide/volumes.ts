@@ -2,13 +2,24 @@ import { isDefined } from "@terramox/attribute";
 import { ConfigBody, formatProperties, parseProperties } from "@terramox/pve-client/config";
 import { parseDrive, type VolumeStep } from "@terramox/vm-subblocks";
 import { blockFollowUps } from "../model/blocks.js";
-import { drivesOf } from "../model/live.js";
+import { drivesOf, isOn, ownDisks } from "../model/live.js";
 import { liveContext } from "./body.js";
+import { checkNewSlots } from "./checks.js";
 import { write, type Situation, type Step } from "./step.js";
 
 /** Every resize and move that the VM's volumes still need. */
 export function volumeSteps(situation: Situation): VolumeStep[] {
   return [...blockFollowUps(situation.plan, situation.state, liveContext(situation)), ...cloneMoves(situation)];
+}
+
+/** The volumes that get a new name, by a move or by the VM's becoming a template. */
+export function renamedVolumes(situation: Situation): string[] {
+  const { plan, vm } = situation;
+  if (plan.template === true && !isOn(vm.config, "template")) return ownDisks(vm);
+  return volumeSteps(situation).flatMap(({ kind, slot }) => {
+    const drive = parseDrive(slot, vm.config[slot]);
+    return kind === "move" && drive?.kind === "disk" ? drive.file : [];
+  });
 }
 
 /** Proxmox clones only to storages of the source's node, so a clone may still have to reach `target_datastore`. */
@@ -46,6 +57,7 @@ function cloneMoves({ plan, state, vm }: Situation): VolumeStep[] {
  */
 export function volumes(situation: Situation): Step[] {
   const { vm, progress, subject, diagnostics } = situation;
+  checkNewSlots(situation);
   const move = vm.isRunning ? tpmMove(situation) : undefined;
   if (move !== undefined) {
     const detail =

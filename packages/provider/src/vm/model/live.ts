@@ -66,6 +66,11 @@ export function lingering({ changes }: PendingReading): (readonly [key: string, 
   });
 }
 
+/** The disks that the VM owns and has in a slot. */
+export function ownDisks({ config, id }: Reading): string[] {
+  return drivesOf(config).flatMap(([, { kind, ownerId, file }]) => (kind === "disk" && ownerId === id ? file : []));
+}
+
 /** The VM's own volumes that no slot holds, or will hold once what is pending is done. */
 export function spareVolumes(vm: Reading): string[] {
   const attached = drivesOf(vm.config).map(([, { file }]) => file);
