@@ -41,7 +41,8 @@ export function volumeSteps(plan: PartlyKnown<Volume>, state: Volume | null, sco
   const name = storage === live.storage ? "format" : "datastore_id";
   if (live.storage === undefined || isForeign(live, context.vmId)) {
     refuse(scope, `${slot} of ${context.subject} cannot move`, `${live.file} does not belong to this VM.`, name);
-  } else {
+  } else if (!isAnother || context.isWritten) {
+    // Until the body is written, it would name the volume as it was called before the move.
     const format = isDefined(plan.format) ? plan.format : undefined;
     steps.push({ kind: "move", slot, storage, format, path: [...path, name] });
   }

@@ -18,7 +18,7 @@ export async function objectionToFreeing(
   volumes: readonly string[],
 ): Promise<string | undefined> {
   if (volumes.length === 0) return undefined;
-  const [borrower] = await borrowersOf(operation, vm, volumes, await localTest(operation, vm));
+  const [borrower] = await borrowersOf(operation, vm, volumes, await reachTest(operation, vm));
   if (borrower === undefined) return undefined;
   const { vmid, node } = borrower;
   if ("slot" in borrower)
@@ -40,22 +40,30 @@ export async function checkBorrowers(
 ): Promise<void> {
   const own = [...ownDisks(vm), ...spareVolumes(vm)];
   if (own.length === 0 || (renamed.length === 0 && !migrates)) return;
-  const isLocal = await localTest(operation, vm);
-  const leaving = own.filter((volume) => renamed.includes(volume) || (migrates && isLocal(volume)));
+  const reachOf = await reachTest(operation, vm);
+  const leaving = own.filter((volume) => renamed.includes(volume) || (migrates && reachOf(volume) !== "shared"));
   if (leaving.length === 0) return;
-  const borrower = (await borrowersOf(operation, vm, leaving, isLocal)).find((each) => "slot" in each);
+  const borrower = (await borrowersOf(operation, vm, leaving, reachOf))
+    .filter((each) => "slot" in each)
+    // A volume that a VM on another node has attached is shared, so a migration leaves it where it is.
+    .find(({ volume, node }) => renamed.includes(volume) || node === vm.node);
   if (borrower === undefined) return;
+  const isDoubtful = reachOf(borrower.volume) === "unseen" && !renamed.includes(borrower.volume);
+  const doubt = isDoubtful ? " If its storage is shared, grant Datastore.Audit on it instead." : "";
   throw new ProviderError(`A disk of VM ${vm.id} is attached to VM ${borrower.vmid}`, {
-    detail: `This would move or rename ${borrower.volume}, which VM ${borrower.vmid} uses as ${borrower.slot}. VM ${vm.id} was left as it is. ${GIVE_BACK}`,
+    detail: `This would move or rename ${borrower.volume}, which VM ${borrower.vmid} uses as ${borrower.slot}. VM ${vm.id} was left as it is. ${GIVE_BACK}${doubt}`,
   });
 }
 
-/** Tells whether a volume is known to be out of other nodes' reach. */
-async function localTest({ client, signal }: Operation, vm: Reading): Promise<(volume: string) => boolean> {
+/** Which nodes reach a volume. Proxmox does not list a storage that the user has no privilege on. */
+type ReachTest = (volume: string) => "local" | "shared" | "unseen";
+
+async function reachTest({ client, signal }: Operation, vm: Reading): Promise<ReachTest> {
   const storages = await client.node(vm.node).storages({ signal });
   return (volume) => {
     const id = parseVolumeId(volume);
-    return id?.kind === "volume" && storages.some((storage) => storage.id === id.storage && !storage.isShared);
+    const storage = storages.find((each) => id?.kind === "volume" && each.id === id.storage);
+    return storage === undefined ? "unseen" : storage.isShared ? "shared" : "local";
   };
 }
 
@@ -64,9 +72,9 @@ async function borrowersOf(
   { client, signal }: Operation,
   vm: Reading,
   volumes: readonly string[],
-  isLocal: (volume: string) => boolean,
+  reachOf: ReachTest,
 ): Promise<Borrower[]> {
-  const shared = volumes.filter((volume) => !isLocal(volume));
+  const shared = volumes.filter((volume) => reachOf(volume) !== "local");
   const others = (await client.cluster.guests({ signal })).filter(
     ({ type, vmid }) => type === "qemu" && vmid !== vm.id,
   );
@@ -82,6 +90,10 @@ async function borrowersOf(
     } catch (error) {
       if (isPveError(error, "vm_not_found")) return [];
       if (isPveError(error, "node_unreachable")) return [{ vmid, node, silence: error }];
+      // To a token that is limited to a pool, a VM that has just been destroyed is forbidden.
+      const isGone =
+        isPveError(error, "forbidden") && !(await client.cluster.guests({ signal })).some((each) => each.vmid === vmid);
+      if (isGone) return [];
       throw error;
     }
   });

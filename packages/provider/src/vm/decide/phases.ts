@@ -66,7 +66,6 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
     const drive = parseDrive(key, vm.config[key]);
     if (drive?.kind === "cloud-init") progress.cloudInitStorage = drive.storage;
     if (step.purpose === "remove") progress.removed.add(key);
-    if (parseDrive(key, values.get(key))?.kind === "disk") progress.filled.add(key);
     if (vm.isRunning) progress.debts.add("restart");
     if (vm.isRunning && CLOUD_INIT_KEY.test(key)) progress.debts.add("regenerate-cloud-init");
     // Proxmox edits the boot order that is in effect, and puts the result in place of a pending one.
@@ -77,8 +76,16 @@ export function noteAttempt(progress: Progress, step: Step, vm: LiveVm): void {
   }
 }
 
+/** Notes the slots that a step puts a volume into. Not for one that was turned away: they may hold someone else's. */
+export function notePlacement(progress: Progress, step: Step): void {
+  if (step.kind === "move") progress.filled.add(step.slot);
+  if (step.kind !== "write") return;
+  for (const [key, line] of step.body.values) if (parseDrive(key, line)?.kind === "disk") progress.filled.add(key);
+}
+
 /** Notes that a step has succeeded. */
 export function noteSuccess(progress: Progress, step: Step): void {
+  notePlacement(progress, step);
   if (step.kind === "write" && step.purpose === "unpark") progress.parked.clear();
   if (step.kind === "regenerate-cloud-init") progress.debts.delete("regenerate-cloud-init");
   if (step.kind === "write" && step.purpose === "free")

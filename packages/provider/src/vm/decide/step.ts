@@ -20,7 +20,7 @@ export interface Change {
 export interface Progress {
   /** The keys that were deleted ahead of the main request. */
   readonly removed: Set<string>;
-  /** The slots that a disk was sent to. */
+  /** The slots that we have put a volume into, or may have. */
   readonly filled: Set<string>;
   readonly debts: Set<Debt>;
   /** The volumes of removed disks that are still to be freed. */

@@ -12,7 +12,7 @@ export function volumeSteps(situation: Situation): VolumeStep[] {
   return [...blockFollowUps(situation.plan, situation.state, liveContext(situation)), ...cloneMoves(situation)];
 }
 
-/** The volumes that get a new name, by a move or by the VM's becoming a template. */
+/** The volumes that get a new name once the config is written, by a move or by the VM's becoming a template. */
 export function renamedVolumes(situation: Situation): string[] {
   const { plan, vm } = situation;
   if (plan.template === true && !isOn(vm.config, "template")) return ownDisks(vm);

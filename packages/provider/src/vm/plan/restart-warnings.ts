@@ -2,7 +2,7 @@ import { isWhollyKnown } from "@terramox/attribute";
 import type { Situation } from "../decide/step.js";
 import { BLOCK_NAMES } from "../model/blocks.js";
 import type { LiveVm } from "../model/live.js";
-import { INERT, PLUGGABLE } from "./restart.js";
+import { INERT, PLUGGABLE } from "../decide/restart-needs.js";
 
 export function warnOfRestart({ vm, subject, diagnostics }: Situation): void {
   // With nothing pending, only a move of the TPM's state stops a VM.

@@ -4,7 +4,7 @@ import { contextOf } from "../decide/body.js";
 import { BLOCK_NAMES, planBlocks, type BlockName } from "../model/blocks.js";
 import type { VmPrivate } from "../model/private.js";
 import type { VmPlan, VmState } from "../model/schema.js";
-import { INERT } from "./restart.js";
+import { INERT } from "../decide/restart-needs.js";
 
 /** The plan for a new VM. */
 export function planCreate(config: VmPlan, ownership: Ownership): VmPlan {

@@ -3,6 +3,12 @@ import { Patience } from "../cluster/patience.js";
 
 const ATTEMPTS = 8;
 
+/** Proxmox takes the VM's lock and checks the digest before it does anything. A storage's lock comes later. */
+export function mayHaveActed(error: unknown): boolean {
+  if (isPveError(error, "lock_timeout")) return !/\/lock-\d+\.conf$/.test(error.lock ?? "");
+  return !isPveError(error, "conflict", "vm_locked", "vm_not_found");
+}
+
 /** Decides whether an action is tried again. The caller must read the VM anew first: no request is repeated blindly. */
 export class Retry {
   readonly #patience: Patience;

@@ -6,7 +6,7 @@ import { find, hibernated, lockedBy, settle, withStatus } from "../cluster/locat
 import { failure, type Operation } from "../cluster/operation.js";
 import { Patience } from "../cluster/patience.js";
 import { throwErrors } from "../decide/findings.js";
-import { noteAttempt, noteEnd, noteSuccess, PHASES } from "../decide/phases.js";
+import { noteAttempt, noteEnd, notePlacement, noteSuccess, PHASES } from "../decide/phases.js";
 import { idOf, isGuarded, type Change, type Phase, type Progress, type Situation, type Step } from "../decide/step.js";
 import { isAttached, volumeSteps } from "../decide/volumes.js";
 import type { LiveVm } from "../model/live.js";
@@ -14,7 +14,7 @@ import { marksOf } from "../model/private.js";
 import { originsOf, verbOf } from "./describe.js";
 import { overlap } from "./overlap.js";
 import { perform } from "./perform.js";
-import { Retry } from "./retry.js";
+import { mayHaveActed, Retry } from "./retry.js";
 
 /**
  * Carries a change out. After every attempt, failed or not, it reads the VM and decides again, so no request rests on
@@ -92,6 +92,7 @@ export class Runner {
         done.add(idOf(step));
         outdated = undefined;
       } catch (error) {
+        if (mayHaveActed(error)) notePlacement(this.progress, step);
         // Network storage may not show a new volume at once.
         const isEarly =
           step.kind === "resize" &&

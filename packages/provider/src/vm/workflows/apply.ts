@@ -1,4 +1,4 @@
-import { createDiagnostics, deepEqual, isUnknown, parseDuration } from "@terramox/attribute";
+import { deepEqual, isUnknown, parseDuration } from "@terramox/attribute";
 import type { Ownership } from "@terramox/vm-subblocks";
 import { explain } from "../../connection/explain.js";
 import { checkBorrowers } from "../cluster/borrowers.js";
@@ -6,6 +6,7 @@ import { find, withStatus } from "../cluster/locate.js";
 import { failure, type Operation } from "../cluster/operation.js";
 import { migrationTarget } from "../decide/placement.js";
 import { powerOn } from "../decide/power.js";
+import { rehearse } from "../decide/rehearsal.js";
 import { createProgress } from "../decide/step.js";
 import { renamedVolumes } from "../decide/volumes.js";
 import { lastSeen, type Addresses } from "../model/addresses.js";
@@ -56,11 +57,10 @@ export async function update(apply: Apply, prior: VmState): Promise<VmState> {
     const planned = resolveUnknowns<VmState>(apply.plan, null);
     await checkSources(apply, planned, prior);
     await checkDestination(apply, { ...change, vm }, planned);
-    const progress = createProgress(memory);
-    const situation = { ...change, vm, progress, diagnostics: createDiagnostics() };
-    const migrates = migrationTarget(situation) !== undefined;
-    await checkBorrowers(apply, vm, { renamed: renamedVolumes(situation), migrates });
-    return await converge(apply, prior, new Runner(apply, change, vm, progress, limitOf(planned, "update")));
+    const renamed = renamedVolumes(rehearse(change, vm, memory));
+    await checkBorrowers(apply, vm, { renamed, migrates: migrationTarget({ ...change, vm }) !== undefined });
+    const runner = new Runner(apply, change, vm, createProgress(memory), limitOf(planned, "update"));
+    return await converge(apply, prior, runner);
   } catch (error) {
     throw failure(`Unable to update ${subject}`, error);
   }
