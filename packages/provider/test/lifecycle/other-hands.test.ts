@@ -143,6 +143,14 @@ describe("a volume that another VM has attached", () => {
     expect(writes()).toEqual([]);
   });
 
+  test("does not stop that token's migration if the other VM is on another node", async () => {
+    const { sim, connect, stored, identity } = await lent("shared", "pve2");
+    const resource = (await connect(sim.access.addToken({ "/vms": VM_RIGHTS }))).resource("proxmox_vm");
+    await resource.import("100");
+    await resource.apply({ ...stopped, ...disks({ datastore_id: "shared" }), node_name: "pve2" });
+    expect([stored().node, identity("scsi3", 200)]).toEqual(["pve2", identity("scsi0")]);
+  });
+
   test("does not stop a template that gives it up in the same apply", async () => {
     const { vm, identity, stored } = await lent("local");
     const data = identity("scsi0");
@@ -228,6 +236,13 @@ describe("a VM that has another's volume attached", () => {
     await edit({ delete: "scsi5" });
     await vm.apply({ template: true });
     expect(stored().config.template).toBe("1");
+  });
+
+  test("may be planned as one under the ID that the volume bears", async () => {
+    const disks = { scsi0: { existing_volume: "local:300/vm-300-disk-0.raw" } };
+    const vm = manage(await inProcess(), { ...stopped, template: true, disk: disks });
+    expect((await vm.plan({ id: 300 })).action).toBe("create");
+    expect(await vm.refused({ id: 301 })).toEqual([expect.stringContaining("belongs to VM 300")]);
   });
 
   test("becomes one if the volume is a template's already, which keeps its name", async () => {
