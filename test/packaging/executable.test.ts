@@ -37,8 +37,19 @@ test("comes with its licences, installs itself with no Node, and applies", async
   await expectFirstVm(join(user.directory, "mirror"), commandOf("packages/pve-simulator"));
 });
 
-test("has 100 MB at most, since the CLI hashes it for every command", () => {
-  expect(statSync(executable).size).toBeLessThanOrEqual(100e6);
+test("has 120 MB at most, since the CLI hashes it for every command", () => {
+  expect(statSync(executable).size).toBeLessThanOrEqual(120e6);
+});
+
+test("does not trust the root whose intermediate keys were compromised, as smaller releases of Bun do", async () => {
+  const roots = await user.run(executable, ["-p", "JSON.stringify(tls.rootCertificates)"], {
+    env: { BUN_BE_BUN: "1" },
+  });
+  const subjects = JSON.parse(roots)
+    .map((pem: string) => new X509Certificate(pem).subject)
+    .join();
+  expect(subjects).toContain("ISRG Root X1");
+  expect(subjects).not.toContain("emSign ECC Root CA - G3");
 });
 
 describe("TLS", () => {

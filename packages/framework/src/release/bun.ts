@@ -4,8 +4,11 @@ import { dirname, join } from "node:path";
 import { hostPlatform } from "../command/platform.js";
 import { runProgram } from "./program.js";
 
-/** The newest that leaves an executable under 100 MB, which the CLI hashes for every command. 1.5.0 alone has 159. */
-export const BUN_VERSION = "1.4.3";
+/**
+ * The CLI hashes the executable for every command, and 1.5.0 is 52 MB larger. Releases before 1.4.4 are smaller, but
+ * trust compromised certificate authorities and have known faults in TLS and HTTP.
+ */
+export const BUN_VERSION = "1.4.5";
 
 /** Bun's names for each platform: in its npm packages, and as a compile target. */
 const BUN_PLATFORMS = {
@@ -36,10 +39,8 @@ export async function compileWithBun(
   const host = parsePlatform(hostPlatform());
   const args = [
     ...["build", script, "--compile", "--bytecode", "--minify", "--sourcemap", `--outfile=${outfile}`],
-    // Deeper functions are compiled when they are first called, which costs no measurable time and saves space.
-    "--bytecode-depth=3",
     // Most launches end too soon for the JIT to repay its work, and long ones are no slower for its late start.
-    "--compile-jit-policy=16",
+    "--compile-jit-policy=100",
     // Otherwise the executable would read .env, and run bunfig.toml's preloads, from each Terraform configuration.
     ...["--no-compile-autoload-dotenv", "--no-compile-autoload-bunfig"],
   ];
