@@ -70,9 +70,9 @@ export function deepEqual(a: unknown, b: unknown): boolean {
   if (typeof a !== "object" || typeof b !== "object" || a === null || b === null) return a === b && !isUnknown(a);
   if (isUnknown(a) || isUnknown(b) || Array.isArray(a) !== Array.isArray(b)) return false;
   if (isBigNumber(a) !== isBigNumber(b)) return false;
-  const entries = Object.entries(a);
+  const keys = Object.keys(a);
   return (
-    entries.length === Object.keys(b).length &&
-    entries.every(([key, value]) => Object.hasOwn(b, key) && deepEqual(value, Reflect.get(b, key)))
+    keys.length === Object.keys(b).length &&
+    keys.every((key) => Object.hasOwn(b, key) && deepEqual(Reflect.get(a, key), Reflect.get(b, key)))
   );
 }

@@ -50,10 +50,7 @@ export function isSingle({ nesting }: Nested): boolean {
 
 /** Whether the attribute, or any attribute inside it, passes the test. */
 export function contains(attribute: AnyAttribute, test: (attribute: AnyAttribute) => boolean): boolean {
-  if (test(attribute)) return true;
-  return (
-    attribute.nested !== undefined && Object.values(attribute.nested.attributes).some((child) => contains(child, test))
-  );
+  return flatten(attribute).some(test);
 }
 
 /** Whether the type, or any type inside it, passes the test. */
@@ -76,19 +73,26 @@ export function valueTypeAt(type: ValueType, step: string | number): ValueType |
   return "fields" in type && Object.hasOwn(type.fields, step) ? type.fields[step] : undefined;
 }
 
+/** The attribute and all that are inside it. */
+function flatten(attribute: AnyAttribute, all: AnyAttribute[] = []): AnyAttribute[] {
+  all.push(attribute);
+  if (attribute.nested) for (const child of Object.values(attribute.nested.attributes)) flatten(child, all);
+  return all;
+}
+
 function createLayout(attributes: Attributes): Layout {
   const type = objectType(attributes);
   const declared = Object.entries(attributes).map(([name, attribute]) => ({
     name,
     attribute,
+    all: flatten(attribute),
     fillsNull:
       attribute.computed ||
       attribute.default !== undefined ||
       attribute.planModifiers.some((modifier) => modifier.plan),
   }));
   const fields = declared.filter(({ attribute }) => !attribute.ignored);
-  const having = (test: (attribute: AnyAttribute) => boolean): Field[] =>
-    fields.filter((field) => contains(field.attribute, test));
+  const having = (test: (attribute: AnyAttribute) => boolean): Field[] => fields.filter(({ all }) => all.some(test));
   return {
     type,
     fields,
@@ -99,7 +103,7 @@ function createLayout(attributes: Attributes): Layout {
     converted: having(({ valueType }) => containsType(valueType, ({ kind }) => kind === "float" || kind === "int64")),
     defaulted: having((attribute) => attribute.default !== undefined),
     removable: having(isRecomputedOnRemoval),
-    ignoring: declared.filter(({ attribute }) => contains(attribute, ({ ignored }) => ignored === true)),
+    ignoring: declared.filter(({ all }) => all.some(({ ignored }) => ignored)),
     timeouts: fields.find(({ attribute }) => attribute.timeouts !== undefined),
   };
 }

@@ -34,6 +34,8 @@ export class Call {
   deferred: Deferred | undefined;
   private timeLimit: number | undefined;
   private readonly controller = new AbortController();
+  /** `encode` needs again what `decode` has read. */
+  private readonly decoded = new Map<EncodedValue | undefined, Value>();
   private timer: NodeJS.Timeout | undefined;
   private abandon: ((reason: unknown) => void) | undefined;
 
@@ -140,7 +142,8 @@ export class Call {
 
   /** The value as Terraform has it. */
   decodeExactly(encoded: EncodedValue | undefined): Value {
-    return decodeValue(layoutOf(this.schema).type, encoded);
+    if (!this.decoded.has(encoded)) this.decoded.set(encoded, decodeValue(layoutOf(this.schema).type, encoded));
+    return this.decoded.get(encoded) ?? null;
   }
 
   /** The value as hooks get it. */

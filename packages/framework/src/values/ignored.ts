@@ -7,9 +7,10 @@ import { childOf, entriesOf, isRecord, mapObjects } from "./objects.js";
 // each value that arrives, and put back into each that leaves.
 
 export function withoutIgnored(attributes: Attributes, object: Value): Value {
-  const { ignoring } = layoutOf(attributes);
+  const { ignoring, fields, nulls } = layoutOf(attributes);
   if (ignoring.length === 0 || !isRecord(object)) return object;
-  const result = Object.fromEntries(Object.entries(object).filter(([name]) => !attributes[name]?.ignored));
+  const result = { ...nulls };
+  for (const { name } of fields) if (object[name] !== null) result[name] = childOf(object, name);
   for (const { name, attribute } of ignoring) {
     const { nested } = attribute;
     if (nested)

@@ -1,4 +1,7 @@
-import { Server, ServerCredentials } from "@grpc/grpc-js";
+// The package's index would also load its whole client, at every launch. These paths are not its public
+// API, so package.json allows only patch releases.
+import { ServerCredentials } from "@grpc/grpc-js/build/src/server-credentials.js";
+import { Server } from "@grpc/grpc-js/build/src/server.js";
 import { createServer, type Socket } from "node:net";
 import type { ProviderServer } from "../server/provider-server.js";
 import { createCertificate } from "../transport/certificate.js";

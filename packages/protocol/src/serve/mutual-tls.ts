@@ -2,7 +2,7 @@ import type { Server, Socket } from "node:net";
 import { createServer } from "node:tls";
 import type { Certificate } from "../transport/certificate.js";
 
-/** Terraform's key is P-521, which Bun 1.4.3 does not ask for by itself. */
+/** Terraform's key is P-521, which Bun 1.4 does not ask for by itself. */
 const SIGNATURES = "ecdsa_secp256r1_sha256:ecdsa_secp384r1_sha384:ecdsa_secp521r1_sha512:ed25519:rsa_pss_rsae_sha256";
 
 /**
@@ -10,6 +10,7 @@ const SIGNATURES = "ecdsa_secp256r1_sha256:ecdsa_secp384r1_sha384:ecdsa_secp521r
  *
  * TLS proves that the peer holds the key of the certificate that it shows, and we compare that certificate byte for
  * byte. Naming it as a trusted root would do too, but makes Node 20 parse all its public roots first, at every launch.
+ * Bun is the other way round: it reads the system's roots unless it is given one.
  */
 export function createMutualTlsServer(
   own: Certificate,
@@ -26,7 +27,7 @@ export function createMutualTlsServer(
       ALPNProtocols: ["h2"],
       sigalgs: SIGNATURES,
       requestCert: true,
-      ca: [],
+      ca: process.versions.bun ? client : [],
       rejectUnauthorized: false,
     },
     (socket) => {

@@ -1,6 +1,7 @@
 import { deepEqual, isDefined, isUnknown, type Attribute, type Path, type WithUnknowns } from "@terramox/attribute";
 import type { ConfigBody, VmConfig } from "@terramox/pve-client/config";
 import type { BlockContext, BlockTraits, BlockValue, KeyChange, SubBlock, VolumeStep } from "../contract.js";
+import { mapperOf } from "./mapper.js";
 
 type Plans<Values> = { readonly [Name in keyof Values]: WithUnknowns<Values[Name]> };
 type Text = WithUnknowns<string | null>;
@@ -62,28 +63,27 @@ export function composeBlocks<Blocks extends Readonly<Record<string, Pick<SubBlo
 
 type Entry = readonly [name: string, block: SubBlock<unknown>];
 
-const at = (value: unknown, ...path: Path): unknown =>
-  path.reduce(
-    (parent, step) => (isDefined(parent) ? (Reflect.get(parent as object, step as string) ?? null) : parent),
-    value,
-  );
+const at = (parent: unknown, step: Path[number]): unknown =>
+  isDefined(parent) ? ((parent as Record<Path[number], unknown>)[step] ?? null) : parent;
 
 function compose(all: readonly Entry[]): ComposedBlocks {
   const below = (context: BlockContext, name: string): BlockContext => ({ ...context, path: [name] });
 
-  function each(visit: (block: SubBlock<unknown>, name: string) => unknown): object {
-    const result: Record<string, unknown> = {};
-    for (const [name, block] of all) result[name] = visit(block, name);
-    return result;
-  }
+  const each = mapperOf(all);
+  const picked = new Map<string, readonly Entry[]>();
 
-  function having({ bootable, contains, restart }: TraitFilter = {}): Entry[] {
-    return all.filter(
-      ([, { traits }]) =>
-        (bootable === undefined || bootable === (traits?.bootable ?? false)) &&
-        (contains === undefined || contains === traits?.contains) &&
-        (restart === undefined || restart === (traits?.takesEffect?.restart ?? "often")),
-    );
+  function having({ bootable, contains, restart }: TraitFilter = {}): readonly Entry[] {
+    const key = `${bootable} ${contains} ${restart}`;
+    const entries =
+      picked.get(key) ??
+      all.filter(
+        ([, { traits }]) =>
+          (bootable === undefined || bootable === (traits?.bootable ?? false)) &&
+          (contains === undefined || contains === traits?.contains) &&
+          (restart === undefined || restart === (traits?.takesEffect?.restart ?? "often")),
+      );
+    picked.set(key, entries);
+    return entries;
   }
 
   const slotsOf = (values: object, [name, block]: Entry) =>
@@ -125,9 +125,11 @@ function compose(all: readonly Entry[]): ComposedBlocks {
       having(filter).flatMap((entry) => (slotsOf(values, entry).some(([slot]) => isUnknown(slot)) ? entry[0] : [])),
     volumes: (values) =>
       slots(values, { contains: "volumes" }).flatMap(({ slot, path }) => {
-        const value = at(values, ...path);
-        const absent = { volume_id: null, existing_volume: null, datastore_id: null, import_from: null, size: null };
-        return isDefined(value) ? { ...absent, ...(value as object), slot, path } : [];
+        const value = path.reduce<unknown>(at, values);
+        if (!isDefined(value)) return [];
+        const held = value as Partial<HeldVolume>;
+        const { volume_id = null, existing_volume = null, datastore_id = null, import_from = null, size = null } = held;
+        return { slot, path, volume_id, existing_volume, datastore_id, import_from, size };
       }),
     isPending(change) {
       if (change.before === change.after) return false;

@@ -2,6 +2,7 @@ import { isUnknown, nested, type Attributes, type PartlyKnown, type Validator } 
 import type { TakesEffect, VolumeStep } from "../contract.js";
 import { guarded } from "./guards.js";
 import { isHollow } from "./hollow.js";
+import { mapperOf } from "./mapper.js";
 import { below, type Member, type Members, type Scope, type Values } from "./member.js";
 import { atOnce, describeBlock } from "./takes-effect.js";
 
@@ -52,12 +53,7 @@ export function group<M extends Members>(declaration: GroupDeclaration<M>): Grou
   const description = describeGroup(declaration as never);
   const rules = declaration as unknown as Rules<Fields>;
   const members = Object.entries(fields);
-
-  function map<T>(visit: (member: Member, name: string) => T): Record<string, T> {
-    const result: Record<string, T> = {};
-    for (const [name, member] of members) result[name] = visit(member, name);
-    return result;
-  }
+  const map = mapperOf<Member>(members);
 
   const attributes = (): Attributes => map((member) => member.attribute());
   // Reading reports nothing, so it needs no paths.
