@@ -40,6 +40,14 @@ describe("whether a failed write may have acted", () => {
     expect(await failure(client.vm("pve", 100).start())).toMatchObject({ mayHaveActed });
   });
 
+  test("a write whose user Proxmox has lost may have acted, and the error keeps Proxmox's words", async () => {
+    const client = (await serve((_, response) => refuse(response, 500, "user name not set"))).client();
+    expect(await failure(client.request("POST", `${VM}/clone`))).toMatchObject({
+      code: "outcome_unknown",
+      reason: expect.stringContaining("user name not set"),
+    });
+  });
+
   test("Proxmox's words count in the status line too, and a proxy's page never does", async () => {
     const locked = (await serve((_, r) => void r.writeHead(500, "VM is locked (backup)").end())).client();
     expect(await failure(locked.request("POST", "/x"))).toMatchObject({ code: "vm_locked", mayHaveActed: false });

@@ -9,7 +9,7 @@ import type { WebUrl } from "./url.js";
 
 const VERSIONS = { "1.0": "TLSv1", "1.1": "TLSv1.1", "1.2": "TLSv1.2", "1.3": "TLSv1.3" } as const;
 const UNKNOWN_ISSUER = /ISSUER_CERT|SELF_SIGNED|UNABLE_TO_VERIFY_LEAF/;
-/** Node's own list has them all, but Bun 1.4.3 leaves out P-521 and Ed25519. */
+/** Node's own list has them all, but Bun 1.4 leaves out P-521 and Ed25519. */
 const sigalgs =
   process.versions.bun &&
   [

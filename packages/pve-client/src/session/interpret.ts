@@ -88,6 +88,9 @@ function answered(answer: Answer, context: CallContext): { envelope: Envelope } 
     return { error, retry: reason === "Connection refused" };
   }
   if (status > 595) return unclear("no_answer", `Proxmox answered ${status} ${reason}`, true, context, status);
+  // Proxmox notes the user before it reads a request's body, and any other request that ends meanwhile clears that.
+  if (reason.endsWith("user name not set"))
+    return unclear("no_answer", "Proxmox lost track of the request's user (user name not set)", true, context, status);
 
   const isPage = /^\s*</.test(text);
   if (envelope ? status >= 400 : !isPage && [400, 403, 500, 501].includes(status)) {
