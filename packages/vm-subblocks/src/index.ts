@@ -46,3 +46,4 @@ export {
 } from "./qemu/index.js";
 export { isDriveKey, parseDrive, type Drive } from "./drives/drive.js";
 export { formatDiskSize, hasSize, parseDiskSize } from "./drives/size.js";
+export { splitMark, withMark } from "./guest/mark.js";

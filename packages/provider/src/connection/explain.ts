@@ -19,8 +19,7 @@ const WAYS_OUT: { readonly [Code in PveErrorCode]?: string | ((error: PveError) 
   no_answer: "This request changes nothing, so it is safe to try again.",
   outcome_unknown: "Run a plan to see what has been done and what is left.",
   no_quorum: "The cluster has no quorum, and accepts no change until enough of its nodes are back.",
-  vm_locked: ({ lock, call }) =>
-    `Wait for the ${lock} to end, or allow more time in timeouts. If no such task runs, "${call?.includes("/lxc") ? "pct" : "qm"} unlock" on the node removes the lock.`,
+  vm_locked: lockAdvice,
   lock_timeout: "Other work on the node held a lock for too long. Try again, with a lower -parallelism if it recurs.",
   conflict: "Someone else changed it at the same time, and their change was not overwritten. Plan again.",
   protected: "Set protection = false and apply that first.",
@@ -43,6 +42,13 @@ export function explain(error: unknown): string {
     error.task ? `Task: ${error.task.upid}` : error.call && `Request: ${error.call}`,
   ];
   return paragraphs.filter(Boolean).join("\n\n");
+}
+
+/** The lock is that of the guest in the request's path, which for a clone is the source. */
+function lockAdvice({ lock, call = "" }: PveError): string {
+  const id = /\/(?:qemu|lxc)\/(\d+)/.exec(call)?.[1];
+  const command = [call.includes("/lxc") ? "pct" : "qm", "unlock", id].filter(Boolean).join(" ");
+  return `Wait for the ${lock} to end, or allow more time in timeouts. If no such task runs, "${command}" on the node removes the lock.`;
 }
 
 function trustAdvice({ fingerprint, kind }: PveError): string {

@@ -4,7 +4,7 @@ import type { GuestType, Origin } from "../guest/define/define-guest.js";
 import { blankOrigin } from "../guest/lifecycle/blank.js";
 import { cloneOrigin } from "../guest/lifecycle/clone.js";
 import type { GuestOperation } from "../guest/model/kind.js";
-import type { Change } from "../guest/run/situation.js";
+import type { Change, Request } from "../guest/run/situation.js";
 import type { ContainerState } from "./schema.js";
 
 /** A container bears its mark from the request that makes it, so a lost answer leaves no doubt whose it is. */
@@ -14,20 +14,20 @@ export async function origin(
   planned: ContainerState,
 ): Promise<Origin> {
   const mark = randomUUID();
+  const markFor = (): Promise<string> => Promise.resolve(mark);
   const { clone, name } = planned;
   const made = clone
-    ? await cloneOrigin(operation, change, planned, {
-        clone,
-        name: name ?? undefined,
-        describe: ({ description }) => withMark(description, mark),
-        fingerprint: () => ({ mark }),
-      })
-    : blankOrigin(operation, change, planned, [], ({ body, origins }) => {
-        body.set("description", withMark(body.values.get("description"), mark) ?? "");
-        // Proxmox supplies this root itself, but only to a container without mount points.
-        const hasMountPoints = [...body.values.keys()].some((key) => /^mp\d/.test(key));
-        if (hasMountPoints && !body.values.has("rootfs")) body.set("rootfs", "local:4");
-        if (!hasMountPoints) origins.set("storage", ["rootfs", "datastore_id"]);
+    ? await cloneOrigin(operation, change, planned, { clone, name: name ?? undefined, markFor })
+    : blankOrigin(operation, change, planned, {
+        complete,
+        addMark: (body) => void body.set("description", withMark(body.values.get("description"), mark) ?? ""),
       });
-  return { ...made, fingerprint: { mark }, known: { ...made.known, mark } };
+  return { ...made, markFor, known: { ...made.known, mark } };
+}
+
+/** Proxmox supplies a root itself, but only to a container without mount points. */
+function complete({ body, origins }: Request): void {
+  const hasMountPoints = [...body.values.keys()].some((key) => /^mp\d/.test(key));
+  if (hasMountPoints && !body.values.has("rootfs")) body.set("rootfs", "local:4");
+  if (!hasMountPoints) origins.set("storage", ["rootfs", "datastore_id"]);
 }

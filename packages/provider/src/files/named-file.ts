@@ -142,7 +142,10 @@ export function fileOf(
   return new StoredFile(client, { ...values, content_type, file_name });
 }
 
-/** The file's present length, or undefined if it is gone. A file that was imported or moved is ours from here on. */
+/**
+ * The length of our file, or undefined if there is no file. One that was imported or moved is ours from here on. The
+ * length of someone else's stays out of the state, since that is all that a tainted object's destroy goes by.
+ */
 export function refreshSize({ data, prior, privateState, signal }: Context): Promise<number | undefined> {
   return reporting(`Unable to read ${prior.id}`, signal, async () => {
     const file = fileOf(data, prior);
@@ -154,7 +157,7 @@ export function refreshSize({ data, prior, privateState, signal }: Context): Pro
       written === undefined || (!wasOverwritten(privateState) && (await file.isSameFile(written, volume, signal)));
     if (isOurs) privateState.set("written", stampOf(volume));
     privateState.set("found", stampOf(volume));
-    return volume.sizeBytes;
+    return isOurs ? volume.sizeBytes : prior.size;
   });
 }
 

@@ -1,6 +1,6 @@
 import { ProviderError } from "@terramox/framework";
 import type { TaskResult } from "@terramox/pve-client";
-import { parseVolumeId } from "@terramox/pve-client/config";
+import { parseVolumeId, type VmConfig } from "@terramox/pve-client/config";
 import { ifReadable, type Operation } from "../connection/operation.js";
 import { isUnused, nameOf, volumesIn, volumesOf, type Held, type Holder } from "./holder.js";
 import { describeUse, usesOf } from "./in-use.js";
@@ -12,8 +12,8 @@ import { callsOf, requireUnchanged } from "./unchanged.js";
 
 /** What a plan has said of the guest's volumes. */
 export interface DestroyPlan {
-  /** Whether the plan showed the guest to have this volume. */
-  readonly names: (held: Held) => boolean;
+  /** Whether the plan showed the guest to have this volume, as its config now describes it. */
+  readonly names: (held: Held, config: VmConfig) => boolean;
   /** The volumes that were there before the guest, which `existing_volume` brought. */
   readonly brought: readonly string[];
   /** Those and the unreferenced volumes that the plan warned of. The plan for a replacement can warn of none. */
@@ -31,7 +31,7 @@ export async function checkDestroy(operation: Operation, guest: Holder, plan: De
   const { kind, id } = guest;
   const held = volumesOf(guest).filter(({ volume }) => mayOwn(id, volume));
   const attached = volumesIn(kind.type, guest.config).flatMap((each) => (isUnused(each.slot) ? [] : each.volume));
-  const unnamed = held.filter((each) => !plan.names(each)).map(({ volume }) => volume);
+  const unnamed = held.filter((each) => !plan.names(each, guest.config)).map(({ volume }) => volume);
   const inQuestion = held
     .map(({ volume }) => volume)
     .filter((volume) => unnamed.includes(volume) || plan.brought.includes(volume) || !attached.includes(volume));
@@ -40,7 +40,7 @@ export async function checkDestroy(operation: Operation, guest: Holder, plan: De
 
   const added = freed.filter((volume) => unnamed.includes(volume));
   if (added.length > 0) {
-    const detail = `Destroying it would free ${added.join(", ")}, which it did not have when the plan was made. It was left as it is. Make a new plan.`;
+    const detail = `Destroying it would free ${added.join(", ")}, which it did not have, or not in that size, when the plan was made. It was left as it is. Make a new plan, with a refresh.`;
     throw new ProviderError(`${nameOf(guest)} has changed since the plan`, { detail });
   }
   const unwarned = freed.filter((volume) => plan.brought.includes(volume) && !plan.warnedOf.includes(volume));

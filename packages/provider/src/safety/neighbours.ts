@@ -2,6 +2,7 @@ import { isPveError, type Client, type PendingReading, type StorageStatus } from
 import type { Operation } from "../connection/operation.js";
 import { Shared } from "../connection/shared.js";
 import { volumesIn, type Held } from "./holder.js";
+import { mayHaveSnapshots } from "./snapshots.js";
 
 /** How long all the work of a process shares what was read of a guest. */
 const GOOD_FOR_MS = 5000;
@@ -52,13 +53,13 @@ export class Neighbours {
     this.#sightings.delete(String(vmid));
   }
 
-  /** The volumes in a guest's snapshots. Only a guest that has taken or rolled back to one has a `parent`. */
+  /** The volumes in a guest's snapshots. */
   async inSnapshots(
     place: Place,
-    { config, digest }: PendingReading,
+    reading: PendingReading,
     signal: AbortSignal,
   ): Promise<readonly (Held & { readonly snapshot: string })[]> {
-    if (config.parent === undefined) return [];
+    if (!mayHaveSnapshots(reading)) return [];
     const api = this.#apiOf(place);
     const read = async () => {
       const configs = (await api.snapshots()).map(async ({ name: snapshot }) => {
@@ -68,7 +69,7 @@ export class Neighbours {
       return (await Promise.all(configs)).flat();
     };
     // The digest covers the snapshots too.
-    return this.#snapshots.get(`${place.vmid} ${digest}`, read, signal);
+    return this.#snapshots.get(`${place.vmid} ${reading.digest}`, read, signal);
   }
 
   async #read({ type, vmid, node }: Place, attempts: number): Promise<Sighting> {

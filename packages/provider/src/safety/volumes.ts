@@ -1,6 +1,13 @@
 import { ProviderError } from "@terramox/framework";
-import { isPveError, type MigrateOptions, type MoveDiskOptions, type TaskResult } from "@terramox/pve-client";
+import {
+  isPveError,
+  type MigrateOptions,
+  type MoveDiskOptions,
+  type TaskResult,
+  type Volume,
+} from "@terramox/pve-client";
 import { ConfigBody, parseVolumeId } from "@terramox/pve-client/config";
+import { hasSize } from "@terramox/vm-subblocks";
 import type { Operation } from "../connection/operation.js";
 import { isUnused, nameOf, volumesIn, volumesOf, type Held, type Holder } from "./holder.js";
 import { describeUse, reachFrom, userOf, usesOf } from "./in-use.js";
@@ -71,8 +78,18 @@ export async function freeOldCloudInit({ client, signal }: Operation, guest: Hol
   if (config[key] === volume) await vm.updateInTask({ delete: key }, { digest, signal });
 }
 
-/** Frees a volume that belongs to no guest, unless one uses it. */
-export async function freeVolume(operation: Operation, node: string, volume: string): Promise<TaskResult> {
+/** Frees a volume that belongs to no guest, if it has the size that the plan saw and no guest uses it. */
+export async function freeVolume(
+  operation: Operation,
+  node: string,
+  { id: volume, sizeBytes }: Volume,
+  plannedBytes: number,
+): Promise<TaskResult> {
+  if (!hasSize(plannedBytes, sizeBytes)) {
+    const detail =
+      "It has another size, so it may be a new volume under the old name. It was left as it is. Make a new plan, with a refresh.";
+    throw new ProviderError(`${volume} has changed since the plan`, { detail });
+  }
   const [use] = await usesOf(operation, { node }, [volume]);
   if (use !== undefined)
     throw new ProviderError(`${volume} is attached to ${userOf(use)}`, {

@@ -7,7 +7,7 @@ import { guestList } from "../guest/list.js";
 import { guestResource } from "../guest/resource.js";
 import { tidyConfig } from "./adopt/generated-config.js";
 import { vmSources } from "./adopt/take-over.js";
-import { cloneAttributes, generationAttributes, vmAttributes, type VmAttributes } from "./model/schema.js";
+import { cloneAttributes, identityAttributes, vmAttributes, type VmAttributes } from "./model/schema.js";
 import { vm } from "./vm.js";
 
 function resource(ownership: Ownership, schema: VmAttributes, description: string): Resource<Connection, VmAttributes> {
@@ -35,11 +35,7 @@ export const clonedVmResource = (): Resource<Connection, VmAttributes> =>
   );
 
 export const vmDataSource = (): DataSource<Connection> =>
-  guestDataSource(
-    vm,
-    "One virtual machine or template, with every block that `proxmox_vm` has.",
-    generationAttributes(),
-  );
+  guestDataSource(vm, "One virtual machine or template, with every block that `proxmox_vm` has.", identityAttributes());
 
 export const vmList = (): ListResource<Connection> =>
   guestList(

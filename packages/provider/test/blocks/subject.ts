@@ -74,6 +74,16 @@ function asWritten({ description, rootfs, ...rest }: Record<string, unknown>, ca
   };
 }
 
+/** A VM's write without its mark: a generated UUID, a clone's marked notes, and the return to the `inherited` ones. */
+function withoutMark(params: Record<string, unknown>, call: "create" | "clone" | "update", inherited?: string) {
+  return mapEntries(params, (text, key) => {
+    if (call === "create" && key === "smbios1" && /^uuid=[^,]+$/.test(text)) return undefined;
+    if (key === "description") return (call === "clone" ? MARK.test(text) : text === inherited) ? undefined : text;
+    if (key !== "delete" || inherited !== "") return text;
+    return text.replace(/^description,?|,description\b/, "") || undefined;
+  });
+}
+
 /** `keys` with the size that the storage has made of each volume, where Proxmox lists that and not the one asked for. */
 export async function measured(keys: Keys, config: Keys, target: Target): Promise<Keys> {
   const SIZE = /(?<=,size=)\w+/;
@@ -96,6 +106,7 @@ export async function measured(keys: Keys, config: Keys, target: Target): Promis
 /** A subject's writes as one record. A key that is written twice shows both texts, and so matches nothing. */
 export function sentTo({ id, sample }: Subject, sim: NonNullable<Target["sim"]>): Keys {
   const sent: Record<string, string> = {};
+  let inherited: string | undefined;
   function note(params: Record<string, unknown>): void {
     for (const [key, text] of Object.entries(params)) sent[key] = key in sent ? `${sent[key]},${text}` : String(text);
   }
@@ -103,9 +114,13 @@ export function sentTo({ id, sample }: Subject, sim: NonNullable<Target["sim"]>)
     // 8.4 refuses a newer spelling before it does anything, and is then sent its own.
     if (status === 400 && String(params.agent).includes("freeze-fs=")) continue;
     const { digest: _, vmid, newid, ...all } = params;
-    const rest = sample.kind === "container" ? asWritten(all, vmid ? "create" : newid ? "clone" : "update") : all;
     const [, inPath, call = "/config"] = /\/(?:qemu|lxc)\/(\d+)(.*)$/.exec(path) ?? [];
     if (Number(newid ?? inPath ?? vmid) !== id) continue;
+    const how = vmid ? "create" : newid ? "clone" : "update";
+    const rest = sample.kind === "container" ? asWritten(all, how) : withoutMark(all, how, inherited);
+    // The write after a clone takes its mark out.
+    if (call === "/clone") inherited = String(all.description).replace(MARK, "");
+    else if (call === "/config") inherited = undefined;
     if (call === "/config") note(rest);
     else if (call === "/clone") note(mapEntries(rest, (text, key) => (key === "full" ? undefined : text)));
     else

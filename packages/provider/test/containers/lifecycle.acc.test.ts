@@ -8,7 +8,7 @@ async function open({ skip }: TestContext) {
   const target = await openTarget();
   onTestFinished(() => target.close());
   skip(target.template === undefined, "It needs TERRAMOX_ACC_TEMPLATE.");
-  const tf = await terraform(target.provider());
+  const tf = await terraform(target.provider(), { audited: target.sim });
   const [id, ...others] = await target.ids(4);
   const volume = (size: string, more = {}) => ({ datastore_id: target.storage, size, ...more });
   const base = {

@@ -16,7 +16,7 @@ const config = (changes = {}) => block('resource "proxmox_vm" "web"', { ...web, 
 async function launch() {
   const sim = await startCluster();
   onTestFinished(() => sim.close());
-  return { sim, tf: await terraform(providerConfig(sim, "root"), { launched: true }) };
+  return { sim, tf: await terraform(providerConfig(sim, "root"), { launched: true, audited: sim }) };
 }
 
 /** Resolves once Proxmox has begun a task that goes on until `finish` is called. */

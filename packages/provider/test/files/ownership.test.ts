@@ -50,6 +50,15 @@ describe.each([
     expect(stored()).toBe(sha256("ours"));
   });
 
+  test("leaves someone else's file when it is tainted", async () => {
+    const { sim, config, stored, a } = await start();
+    await a.apply(config);
+    sim.seed.file(ID, "something else");
+    a.taint();
+    expect((await errorOf(a.apply(config))).detail).toContain("exists already");
+    expect(stored()).toBe(sha256("something else"));
+  });
+
   test("plans to restore a file that was replaced behind its back", async () => {
     const { sim, config, stored, a } = await start();
     await a.apply(config);

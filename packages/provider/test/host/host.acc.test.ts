@@ -13,7 +13,7 @@ async function open({ onTestFinished }: TestContext) {
   const target = await openTarget();
   onTestFinished(() => target.close());
   const { client, node, storage, image } = target;
-  const tf = await terraform(target.provider());
+  const tf = await terraform(target.provider(), { audited: target.sim });
   return {
     target,
     tf,

@@ -28,7 +28,8 @@ describe("inheritance", () => {
     const { clone, stored } = await withTemplate({ affinity: "0", tags: "base" });
     const vm = clone({ name: "a" });
     expect((await vm.apply()).writes).toEqual([
-      ["POST /clone", { newid: "100", name: "a", full: "1" }],
+      ["POST /clone", { newid: "100", name: "a", full: "1", description: expect.stringMatching(/^<!-- terramox /) }],
+      ["PUT /config", { delete: "description" }],
       ["POST /status/start", {}],
     ]);
     expect(stored().config).toMatchObject({
@@ -120,7 +121,7 @@ describe("inheritance", () => {
       ipconfig0: "ip=192.0.2.5/24,gw=192.0.2.1",
     });
     const vm = clone({ initialization: { datastore_id: "local", ip_config: { net0: { ipv4: { address: "dhcp" } } } } });
-    expect((await vm.apply()).writes[1]).toEqual(["PUT /config", { ipconfig0: "ip=dhcp" }]);
+    expect((await vm.apply()).writes[1]).toEqual(["PUT /config", { ipconfig0: "ip=dhcp", delete: "description" }]);
     expect(vm.state.initialization.interface).toBe(slot);
     expect(stored().file.match(/cloudinit\./g)).toHaveLength(1);
   });
@@ -187,11 +188,11 @@ describe("inheritance", () => {
 
 describe("ways to clone", () => {
   test.each([
-    ["shared", "shared", ["POST /clone"]],
-    ["shared", "local-lvm", ["POST /clone", "POST /migrate"]],
-    ["local", "shared", ["POST /clone", "POST /migrate"]],
-    ["local", "local-lvm", ["POST /clone", "POST /migrate"]],
-    ["local", "far", ["POST /clone", "POST /migrate"]],
+    ["shared", "shared", ["POST /clone", "PUT /config"]],
+    ["shared", "local-lvm", ["POST /clone", "PUT /config", "POST /migrate"]],
+    ["local", "shared", ["POST /clone", "PUT /config", "POST /migrate"]],
+    ["local", "local-lvm", ["POST /clone", "PUT /config", "POST /migrate"]],
+    ["local", "far", ["POST /clone", "PUT /config", "POST /migrate"]],
   ])("from %s to %s on another node", async (from, to, calls) => {
     const { clone, stored, sim } = await withTemplate({}, from);
     sim.seed.storage({ id: "far", type: "dir", content: ["images"], nodes: ["pve2"] });

@@ -6,7 +6,7 @@ describe("no permanent diffs", () => {
   test("a node and a name are all that is sent and stored", async () => {
     const { created, stored, vm } = await withVm({ name: "a" });
     expect(created.writes).toEqual([
-      ["POST /", { name: "a", vmid: "100" }],
+      ["POST /", { name: "a", vmid: "100", smbios1: stored().config.smbios1 }],
       ["POST /status/start", {}],
     ]);
     expect(Object.keys(stored().config).sort()).toEqual(["boot", "meta", "name", "smbios1", "vmgenid"]);

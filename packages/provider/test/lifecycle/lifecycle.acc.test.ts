@@ -14,7 +14,7 @@ const pointsIntoNested = cli.kind === "terraform" && cli.version.localeCompare("
 async function open() {
   const target = await openTarget();
   onTestFinished(() => target.close());
-  const tf = await terraform(target.provider());
+  const tf = await terraform(target.provider(), { audited: target.sim });
   const [id, other] = await target.ids(2);
   const base = { node_name: target.node, power_state: "stopped" };
   const vm = (attributes = {}) => block('resource "proxmox_vm" "a"', { id, ...base, ...attributes });

@@ -8,6 +8,7 @@ const NEEDED =
 
 const PATHS = { efidisk0: "efi_disk", tpmstate0: "tpm_state" };
 const NODE_BOUND = /^(usb|hostpci|parallel|virtiofs|amd-sev|intel-tdx|ivshmem)/;
+const NODE_BOUND_WHEN_STOPPED = /^(parallel|ivshmem)/;
 
 /**
  * Makes random edits into a configuration that Proxmox can carry out, as a user would after an error. So every error
@@ -81,7 +82,7 @@ function needsRestart(config: Configuration, vm: ServerView): boolean {
 function canLeave(vm: ServerView): boolean {
   const keys = [...Object.keys(vm.config), ...vm.keys];
   if (/(data|local|local-lvm):(\d+\/)?base-/.test(vm.file)) return false;
-  return !keys.some((key) => (vm.status === "running" ? NODE_BOUND.test(key) : key.startsWith("parallel")));
+  return !keys.some((key) => (vm.status === "running" ? NODE_BOUND : NODE_BOUND_WHEN_STOPPED).test(key));
 }
 
 function repairVolume(config: Configuration, path: string, slot: string, vm: ServerView | undefined): void {

@@ -190,3 +190,14 @@ test.each([undefined, ...grants])("it needs the documented privileges: without %
   const lived = live(world, (await world.connect(token)).resource("proxmox_disk"));
   await (missing ? errorsOf(lived) : lived);
 });
+
+test("a larger volume that takes the disk's name after the plan is not freed", async () => {
+  const { sim, disk, sizeOf } = await start();
+  const content = "/nodes/pve/storage/local-lvm/content";
+  async function between() {
+    await sim.api("DELETE", `${content}/${ID}`);
+    await sim.api("POST", content, { vmid: 999999999, filename: "vm-999999999-data", size: "9G" });
+  }
+  const [{ summary }] = await errorsOf(disk.destroy({ between }));
+  expect([summary, await sizeOf()]).toEqual([`${ID} has changed since the plan`, 9]);
+});

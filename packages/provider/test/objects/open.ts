@@ -6,7 +6,7 @@ import { terraform } from "../support/terraform.js";
 export async function open() {
   const target = await openTarget();
   onTestFinished(() => target.close());
-  const tf = await terraform(target.provider());
+  const tf = await terraform(target.provider(), { audited: target.sim });
   onTestFinished(async () => void (isReal && (await tf.destroy({ allowFailure: true }))));
   return { ...target, tf };
 }

@@ -34,6 +34,7 @@ test("a clone that is set up and started takes three writes", async () => {
     memory: { size: 2048 },
   });
   expect(withoutPolls(countCalls(sim))).toEqual({
+    "GET /access/permissions": 1,
     "GET /cluster/resources": 1,
     "GET /cluster/nextid": 1,
     "GET /nodes": 1,

@@ -5,7 +5,7 @@ import { cluster, launched } from "./setup.js";
 async function requestsToEdit(count: number, bystanders: number, edit: (disk) => object) {
   const sim = await cluster();
   const volume = (id: number, n: number) => `shared:${id}/vm-${id}-disk-${n}.raw,size=1G`;
-  const config = (id: number) => ({ scsi0: volume(id, 0), scsi1: volume(id, 1) });
+  const config = (id: number) => ({ description: "Café: 100%\n\nours", scsi0: volume(id, 0), scsi1: volume(id, 1) });
   const ids = sim.seed.vms(count + bystanders, { config }).slice(0, count);
   const { core } = await launched(sim);
   const vms = ids.map(() => core.resource("proxmox_vm"));

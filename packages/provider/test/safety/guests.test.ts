@@ -93,6 +93,48 @@ describe("the replacement of a tainted VM, whose destroy gets no private state,"
     expect([summary, detail]).toEqual([CHANGED, expect.stringContaining("free local-lvm:vm-100-disk-0, which")]);
   });
 
+  test("knows a VM without a generation ID by its UUID, and another clone for a stranger", async () => {
+    const { sim, vm } = await withTemplate();
+    sim.vms.edit(900, { vmgenid: null });
+    await vm.apply(copy);
+    vm.taint();
+    expect((await vm.apply(copy)).state.smbios_uuid).toBe(sim.vms.get(101).config.smbios1.slice("uuid=".length));
+    expect(sim.vms.ids()).toEqual([101, 900]);
+
+    vm.taint();
+    async function between() {
+      await sim.api("DELETE", "/nodes/pve/qemu/101", {});
+      await sim.api("POST", "/nodes/pve/qemu/900/clone", { newid: 101, full: 1 });
+    }
+    expect((await errorsOf(vm.apply(copy, { between })))[0].summary).toBe("ID 101 now belongs to another VM");
+  });
+
+  test("takes no VM with a generation ID for one that had none, though it has the configured UUID", async () => {
+    const { sim, vm } = await withTemplate();
+    sim.vms.edit(900, { vmgenid: null });
+    const config = { ...copy, smbios: { uuid: UUID } };
+    await vm.apply(config);
+    vm.taint();
+    const between = () =>
+      remove(sim).then(() => sim.api("POST", "/nodes/pve/qemu", { vmid: 100, smbios1: `uuid=${UUID}` }));
+    expect((await errorsOf(vm.apply(config, { between })))[0].summary).toBe("ID 100 now belongs to another VM");
+  });
+
+  test("frees no disk that took the place of an existing volume when its create had ended unseen", async () => {
+    const { sim, core } = await withTemplate();
+    await sim.api("POST", "/nodes/pve/qemu", { vmid: 200, scsi0: "local-lvm:1" });
+    const vm = core.resource("proxmox_vm");
+    const config = { ...web, disk: { scsi0: { existing_volume: "local-lvm:vm-200-disk-0" } } };
+    [sim.timing.tasks, sim.clock.speed] = [{ qmcreate: 600_000 }, 0];
+    sim.requests.after({ when: "GET */tasks/*qmcreate*/status" }, () => core.stop());
+    await errorsOf(vm.apply(config));
+    async function between() {
+      [sim.timing.tasks, sim.clock.speed] = [{}, Infinity];
+      await sim.tasks.idle().then(addDisk(sim, "scsi0"));
+    }
+    expect((await errorsOf(vm.apply(config, { between })))[0].summary).toBe(CHANGED);
+  });
+
   test("still knows its VM after it has failed", async () => {
     const { sim, vm, cloneByHand } = await withTemplate();
     await vm.apply(copy);
@@ -104,17 +146,6 @@ describe("the replacement of a tainted VM, whose destroy gets no private state,"
   });
 });
 
-test("a VM whose create got no answer, and that was edited since, is named when it leaves the state", async () => {
-  const { sim, core } = await inProcess();
-  const vm = core.resource("proxmox_vm");
-  sim.faults.inject("dropped-answer", { when: "POST */qemu" });
-  sim.requests.after({ when: "POST */qemu" }, () => sim.faults.inject("node-down", { times: 99 }));
-  await errorsOf(vm.apply(web));
-  sim.faults.clear();
-  await sim.api("PUT", "/nodes/pve/qemu/100/config", { name: "renamed" });
-  expect((await vm.apply(web)).warnings.map(say)).toEqual([expect.stringContaining('"qm destroy 100"')]);
-});
-
 describe("another VM under the ID is not taken for ours", () => {
   test("though it has the UUID that the configuration sets", async () => {
     const { sim, vm, cloneByHand } = await withTemplate();
@@ -123,14 +154,6 @@ describe("another VM under the ID is not taken for ours", () => {
     await cloneByHand();
     await sim.api("PUT", "/nodes/pve/qemu/100/config", { smbios1: `uuid=${UUID}` });
     expect((await errorsOf(vm.destroy()))[0].summary).toBe("ID 100 now belongs to another VM");
-  });
-
-  test("though it is just what a lost request asked for", async () => {
-    const { sim, core } = await inProcess();
-    sim.faults.inject("reset", { when: "POST */qemu" });
-    sim.requests.after({ when: "POST */qemu" }, () => sim.api("POST", "/nodes/pve/qemu", { vmid: 100, name: "web" }));
-    const { state, warnings } = await converge(core.resource("proxmox_vm"), web);
-    expect([state.id, warnings.map(({ summary }) => summary)]).toEqual([101, ["VM 100 is taken for someone else's"]]);
   });
 
   describe.each([

@@ -45,6 +45,21 @@ describe("a volume that bears the VM's ID and was there before it", () => {
     expect([isAlive(), sim.vms.get(104).status]).toEqual([true, "running"]);
   });
 
+  test.each([
+    ["left in place", "local-lvm", {}, VOLUME],
+    ["moved", "local", {}, "local:104/vm-104-disk-0.raw"],
+    ["migrated", "local", { node_name: "pve2" }, "local:104/vm-104-disk-0.raw"],
+    ["made a template's", "local-lvm", { template: true }, "local-lvm:base-104-disk-0"],
+  ])("stops a tainted VM's replacement once it is a plain disk, and %s", async (_, datastore_id, edit, volume) => {
+    const { sim, vm } = await withVolume();
+    await vm.apply(stopped);
+    await vm.apply({ disk: { scsi0: { datastore_id, size: "1" } }, ...edit });
+    expect(vm.state.existing_volumes).toEqual([volume]);
+    vm.resource.taint();
+    expect(await vm.failed()).toEqual([expect.stringContaining(`would free ${volume}`)]);
+    expect(sim.volumes.of(104, "scsi0").volid).toBe(volume);
+  });
+
   test("goes with a destroy whose plan warns of it", async () => {
     const { vm, isAlive } = await withVolume();
     await vm.apply();
@@ -111,6 +126,21 @@ describe("between a saved plan and its apply", () => {
   });
 
   test.each([
+    ["destroy", (vm, between) => vm.destroy({ between })],
+    ["tainted VM's replacement", (vm, between) => (vm.taint(), vm.apply({ node_name: "pve" }, { between }))],
+  ])("before a %s, a larger disk takes the name of one that the plan saw", async (_, run) => {
+    const { sim, vm } = await withVm({ disk: { scsi0: disk(1) }, ...stopped });
+    async function between() {
+      await sim.api("POST", config(100), { delete: "scsi0", force: true });
+      await sim.api("POST", config(100), { scsi1: "local-lvm:9" });
+    }
+    const [error] = await errorsOf(run(vm.resource, between));
+    expect(say(error)).toMatch(/VM 100 has changed since the plan.*local-lvm:vm-100-disk-0/);
+    await vm.resource.destroy();
+    expect(sim.volumes.all(100)).toEqual([]);
+  });
+
+  test.each([
     ["destroy", (vm) => (between) => vm.destroy({ between })],
     ["replacement", (vm) => (between) => vm.apply({ node_name: "pve", id: 101 }, { between })],
     ["tainted VM's replacement", (vm) => (between) => (vm.taint(), vm.apply({ node_name: "pve" }, { between }))],
@@ -159,8 +189,21 @@ describe("a volume that another guest has", () => {
     await sim.api("PUT", config(200), { delete: "scsi0" });
   }
 
+  async function inAbandonedSnapshot(sim) {
+    const call = (method, below, params = {}) => sim.api(method, `/nodes/pve/qemu/200${below}`, params);
+    sim.seed.vm(200, { name: "borrower" });
+    await call("POST", "/snapshot", { snapname: "first" });
+    await call("PUT", "/config", { scsi0: VOLUME });
+    await call("POST", "/snapshot", { snapname: "second" });
+    await call("POST", "/snapshot/first/rollback");
+    await call("DELETE", "/snapshot/first");
+    await call("PUT", "/config", { delete: "unused0" });
+    expect(sim.vms.get(200).config.parent).toBeUndefined();
+  }
+
   describe.each([
     ["in a snapshot", inSnapshotOnly, "VM 200 has as scsi0 in its snapshot before"],
+    ["in a snapshot that its config does not descend from", inAbandonedSnapshot, "in its snapshot second"],
     [
       "as a container's mount point",
       (sim) => sim.seed.container(200, { config: { mp0: `${VOLUME},mp=/data` } }),

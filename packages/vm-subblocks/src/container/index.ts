@@ -12,7 +12,7 @@ import { startup } from "./blocks/startup/index.js";
 
 export { parseMount } from "./mounts.js";
 export { creation } from "./settings/creation.js";
-export { splitMark, withMark } from "./settings/description.js";
+export { splitMark, withMark } from "../guest/mark.js";
 export { settings } from "./settings/general.js";
 
 /** Every block of a container, by its attribute name. */

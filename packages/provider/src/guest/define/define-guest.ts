@@ -14,9 +14,11 @@ import { COMMON_HANDLERS } from "./handlers.js";
 
 /** One way for a guest to come to exist. */
 export interface Origin {
+  /** The generated text that a guest made under `id` can bear in its config. It is the same for every ID that has one. */
+  markFor?(id: number): Promise<string | undefined>;
   /** Makes the guest under `id`. Resolves to the task and the node that the guest is then on. */
-  make(id: number, options: TaskOptions): Promise<{ task: TaskResult; node: string }>;
-  /** What a guest made this way looks like, to tell it from someone else's after a lost answer. */
+  make(id: number, mark: string | undefined, options: TaskOptions): Promise<{ task: TaskResult; node: string }>;
+  /** What a guest without a mark looks like, to tell it from someone else's after a lost answer. */
   readonly fingerprint: PendingCreate;
   readonly origins: Origins;
   /** The computed attributes that are known before the guest is. */

@@ -10,13 +10,16 @@ const hasSucceeded = ({ exitStatus = "" }: TaskStatus): boolean => /^(OK|WARNING
 /** Whether a config is locked by the task that makes the guest, or that was to. */
 export const isStub = ({ config }: Reading): boolean => config.lock === "create" || config.lock === "clone";
 
+export const bearsMark = ({ config }: Reading, mark: string): boolean =>
+  Object.values(config).some((text) => text?.includes(mark));
+
 /** The guest that a request has made, "unfinished" while that cannot be told yet, or undefined if it has made none. */
 export async function findCreated(
   operation: GuestOperation,
   id: number,
   pending: PendingCreate,
 ): Promise<Reading | "unfinished" | undefined> {
-  const { task: upid, request, ...fingerprint } = pending;
+  const { task: upid, request, mark, ...fingerprint } = pending;
   const task = upid === undefined ? undefined : await statusOf(operation, upid);
   const guest = await findGuest(operation, id);
   if (task?.isRunning) return "unfinished";
@@ -30,17 +33,19 @@ export async function findCreated(
     return undefined;
   }
   const { kind, config } = guest;
-  const seen: Partial<VmConfig> = { ...config, ...kind.identity.of(config), devices: devicesIn(Object.keys(config)) };
-  const isAlike = Object.entries(fingerprint).every(([key, text]) => (seen[key] ?? "") === text);
-  if (isAlike && fingerprint.mark !== undefined) return guest;
+  if (mark !== undefined && bearsMark(guest, mark)) return guest;
+
   // The rest of a fingerprint comes from the configuration, which someone else may have too.
+  const seen: Partial<VmConfig> = { ...config, devices: devicesIn(Object.keys(config)) };
+  const isAlike = mark === undefined && Object.entries(fingerprint).every(([key, text]) => (seen[key] ?? "") === text);
   const hasOurTask =
     (upid ?? request) === undefined ? isAlike : !hasFailed && (await isMadeByUs(operation, guest, upid, request));
   if (isAlike && hasOurTask) return guest;
   // Someone may have edited our guest since, so one sign is enough to name it.
   if ((isAlike || hasOurTask) && operation.directory.isFirstMention(`lookalike ${id}`)) {
-    const doubt = isAlike ? "Proxmox's tasks do not show it to be that one" : "its config is not what was asked for";
-    const detail = `It may be the ${kind.noun} whose create was cut short, but ${doubt}. It was left as it is. If it is yours, import it or remove it with "${kind.command} destroy ${id}" on ${guest.node}.`;
+    const lack = mark === undefined ? "its config is not what was asked for" : "it lacks that request's mark";
+    const doubt = isAlike ? "Proxmox's tasks do not show it to be that one" : lack;
+    const detail = `It may be the ${kind.noun} whose create was cut short, but ${doubt}. It was left as it is. If no other workspace or person has made it, import it or remove it with "${kind.command} destroy ${id}" on ${guest.node}.`;
     operation.diagnostics.warning(`${nameOf(guest)} is taken for someone else's`, detail);
   }
   return undefined;

@@ -1,6 +1,7 @@
 import { createDiagnostics } from "@terramox/attribute";
 import { isPveError, type PveError } from "@terramox/pve-client";
 import type { VmConfig } from "@terramox/pve-client/config";
+import { withMark } from "@terramox/vm-subblocks";
 import { explain } from "../../connection/explain.js";
 import { loadStorages } from "../../storage/load.js";
 import type { GuestType, Origin } from "../define/define-guest.js";
@@ -28,10 +29,10 @@ export interface Cloning {
   readonly clone: CloneSource;
   /** The name that the request gives the copy. */
   readonly name: string | undefined;
-  /** Its description, if not that of a source with this config. */
-  describe?(config: VmConfig): string | undefined;
+  /** The mark for the notes of a copy of a source with this config. */
+  markFor(id: number, config: VmConfig): Promise<string | undefined>;
   /** What the copy of a source with this config looks like. */
-  fingerprint(config: VmConfig, sourceId: number): PendingCreate;
+  fingerprint?(config: VmConfig, sourceId: number): PendingCreate;
 }
 
 /** Finds the source, and refuses what its copy could not become, so that no half-made clone is left for it. */
@@ -65,7 +66,6 @@ export async function cloneOrigin(
     full,
     snapshot,
     name,
-    description: cloning.describe?.(copy.config),
     pool: planned.pool_id || undefined,
     format: clone.target_format ?? undefined,
     bandwidthLimit: clone.bandwidth_limit ?? undefined,
@@ -76,13 +76,15 @@ export async function cloneOrigin(
     known: {
       inherited_disks: Object.fromEntries(Object.keys(inheritedDisks(copy, planned)).map((slot) => [slot, ""])),
     },
-    fingerprint: { ...cloning.fingerprint(copy.config, source.id), request: `${source.node}/${source.id}` },
-    async make(newId, options) {
+    fingerprint: { ...cloning.fingerprint?.(copy.config, source.id), request: `${source.node}/${source.id}` },
+    markFor: (id) => cloning.markFor(id, copy.config),
+    async make(newId, mark, options) {
+      const description = mark && withMark(copy.config.description, mark);
       let refusal: unknown;
       for (const route of routes) {
         try {
           return {
-            task: await api.clone({ ...request, ...route, ...options, newId }),
+            task: await api.clone({ ...request, ...route, ...options, newId, description }),
             node: route.targetNode ?? source.node,
           };
         } catch (error) {

@@ -1,8 +1,9 @@
 import { createDiagnostics, deepEqual, isUnknown } from "@terramox/attribute";
+import { isPveError } from "@terramox/pve-client";
 import type { Ownership } from "@terramox/vm-subblocks";
 import { explain } from "../../connection/explain.js";
-import { wasSeen } from "../../safety/named.js";
 import type { GuestType } from "../define/define-guest.js";
+import { broughtAfter } from "../disks/brought.js";
 import { waitingSteps } from "../disks/follow-ups.js";
 import { filledSlots } from "../disks/since-plan.js";
 import { readExtras } from "../find/extras.js";
@@ -13,13 +14,14 @@ import type { GuestPlan, GuestState } from "../model/attributes.js";
 import { identityOf, macsIn } from "../model/identity.js";
 import type { GuestOperation } from "../model/kind.js";
 import { isOn, nameOf, unusedVolumes, type LiveGuest } from "../model/live.js";
-import { storeGuest, unlessEmpty, type StoredPrivateState } from "../model/private-state.js";
+import { existingVolumes, storeGuest, unlessEmpty, type StoredPrivateState } from "../model/private-state.js";
 import { toState } from "../model/state.js";
-import { hasWriteOnly, namedVolumes, resolveUnknowns, valueAt } from "../model/wanted.js";
+import { hasWriteOnly, resolveUnknowns, valueAt } from "../model/wanted.js";
 import { powerOn } from "../power/power.js";
 import { warnOfPending } from "../power/restart.js";
 import { waitForGuest } from "../power/wait-for.js";
 import type { Progress } from "../run/progress.js";
+import { isLocked, lockedBy } from "../run/retry.js";
 import type { Runner } from "../run/runner.js";
 import { toSituation, type Change } from "../run/situation.js";
 
@@ -78,18 +80,11 @@ export async function converge(
 }
 
 /** Stores the private state, and gives the state. */
-function record(
-  apply: Apply,
-  { kind, state, volumes }: Change,
-  progress: Progress,
-  guest: LiveGuest,
-  addresses: Addresses,
-): GuestState {
+function record(apply: Apply, change: Change, progress: Progress, guest: LiveGuest, addresses: Addresses): GuestState {
   const { plan, config, ownership, privateState } = apply;
+  const { kind, state } = change;
   const planned = resolveUnknowns(plan);
   const pool = (state === null || progress.hasDone("pool") ? planned : state).pool_id || null;
-  const isNewToGuest = (volume: string): boolean =>
-    state === null || (volumes?.seen !== undefined && !wasSeen(volumes.seen, { slot: "", volume }));
   storeGuest(
     privateState,
     guest,
@@ -99,7 +94,7 @@ function record(
       volumesToFree: planned.delete_removed_disks === true ? [...progress.volumesToFree] : [],
     },
     {
-      brought: [...(volumes?.brought ?? []), ...namedVolumes(kind, plan).filter(isNewToGuest)],
+      brought: broughtAfter(change, progress, guest),
       filling: filledSlots(
         { kind, progress },
         (attempt) => attempt === progress.history.at(-1) && attempt.outcome === "failed",
@@ -113,12 +108,13 @@ function record(
     privateState.set("has_password_wo", hasWriteOnly(plan, config));
   }
   // What Proxmox cannot tell us, such as a password, counts as done only once it has been written.
-  return toState({ guest, pool, addresses }, progress.isWritten ? planned : (state ?? planned), ownership);
+  const written = progress.isWritten ? planned : (state ?? planned);
+  return { ...toState({ guest, pool, addresses }, written, ownership), ...existingVolumes(privateState, guest.id) };
 }
 
 async function afterFailure(apply: Apply, change: Change, runner: Runner, error: unknown): Promise<GuestState> {
   const { progress } = runner;
-  if (progress.pendingActions.has("start")) await finishRestart(apply, change, runner);
+  if (progress.pendingActions.has("start")) await finishRestart(apply, change, runner, error);
   const seen = await readBack(apply, runner.guest);
   const guest = seen ?? runner.guest;
   const left = record(apply, change, progress, guest, lastSeen(guest, change.state));
@@ -141,7 +137,15 @@ async function afterFailure(apply: Apply, change: Change, runner: Runner, error:
 }
 
 /** A restart that a failure has cut in two must not leave the guest off. */
-async function finishRestart({ diagnostics }: Apply, change: Change, runner: Runner): Promise<void> {
+async function finishRestart(apply: Apply, change: Change, runner: Runner, error: unknown): Promise<void> {
+  const { diagnostics } = apply;
+  // A task that died has not lifted its lock, so there is nothing to wait for.
+  const left =
+    error instanceof Error && isPveError(error.cause, "task_failed") && (await readBack(apply, runner.guest));
+  if (left && !left.isRunning && isLocked(left)) {
+    const detail = `It was shut down for a restart. ${lockedBy(left)} The next apply then starts it.`;
+    return diagnostics.warning(`${change.subject} is stopped`, detail);
+  }
   const { pendingActions } = runner.progress;
   const others = [...pendingActions].filter((action) => action !== "start");
   try {

@@ -5,7 +5,7 @@ import { explain } from "../../connection/explain.js";
 import { ifReadable } from "../../connection/operation.js";
 import type { Origin } from "../define/define-guest.js";
 import { findGuest } from "../find/find.js";
-import { findCreated, howToRemove, isStub } from "../find/pending-create.js";
+import { bearsMark, findCreated, howToRemove, isStub } from "../find/pending-create.js";
 import type { GuestOperation } from "../model/kind.js";
 import { nameOf, noGuest, type Reading } from "../model/live.js";
 import type { PendingCreate } from "../model/private-state.js";
@@ -45,15 +45,20 @@ export async function createGuest(operation: GuestOperation, creation: Creation)
 
   async function attempt(): Promise<Reading | undefined> {
     const name = nameOf({ kind, id });
-    let pending = origin.fingerprint;
+    const mark = await origin.markFor?.(id);
+    let pending: PendingCreate = { ...origin.fingerprint, ...(mark && { mark }) };
     try {
-      const onStart = (task: string): void => void (pending = { ...origin.fingerprint, task });
-      const { task, node } = await withGrace(signal, (lenient) => origin.make(id, { signal: lenient, onStart }));
+      const onStart = (task: string): void => void (pending = { ...pending, task });
+      const { task, node } = await withGrace(signal, (lenient) => origin.make(id, mark, { signal: lenient, onStart }));
       onCreated(id, pending);
       if (task.warnings.length > 0)
         diagnostics.warning(`Proxmox warned when it made ${name}`, task.warnings.join("\n"));
       const guest = await withGrace(signal, (lenient) => findGuest({ ...operation, signal: lenient }, id, node));
       if (guest === undefined) throw new Error(`${name} was destroyed right after it was made.`);
+      if (mark !== undefined && !bearsMark(guest, mark))
+        throw new Error(
+          `${name} lacks the mark that it was made with, so another may have taken its ID. It was left as it is.`,
+        );
       return guest;
     } catch (error) {
       if (!isPveError(error)) throw error;

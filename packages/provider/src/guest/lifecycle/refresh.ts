@@ -13,6 +13,7 @@ import type { GuestState } from "../model/attributes.js";
 import type { GuestOperation } from "../model/kind.js";
 import { nameOf } from "../model/live.js";
 import {
+  existingVolumes,
   loadPrivateState,
   stillPending,
   storeGuest,
@@ -65,7 +66,7 @@ export async function refresh(
     // The first read after an import takes in the whole guest, also for a clone.
     const state = toState(observation, prior, isAdopted ? "full" : ownership);
     stored.set("outgrown", unlessEmpty(stillOutgrown(kind, outgrown, prior, state)));
-    return { ...state, ...(await readExtras(operation, reading, stored)) };
+    return { ...state, ...existingVolumes(stored, id), ...(await readExtras(operation, reading, stored)) };
   } catch (error) {
     if (!isPveError(error, "node_unreachable")) throw failure(`Unable to read ${nameOf({ kind, id })}`, error);
     const summary = `The node of ${nameOf({ kind, id })} does not answer`;

@@ -50,6 +50,10 @@ const placementAttributes = ({ noun }: GuestKind) => ({
     computed: true,
     description: `The Proxmox task that is still making the ${noun}, if its create was cut short. Otherwise null.`,
   }),
+  existing_volumes: a.list(types.string, {
+    computed: true,
+    description: `The ${noun}'s own volumes that once came from \`existing_volume\`, or null. A replacement stops rather than free one.`,
+  }),
   pool_id: a.string({
     optional: true,
     computed: true,

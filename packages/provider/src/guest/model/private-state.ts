@@ -1,6 +1,7 @@
 import { types } from "@terramox/attribute";
 import type { PrivateState } from "@terramox/framework";
 import { seeVolumes, wasSeen, type SeenVolumes } from "../../safety/named.js";
+import { mayOwn } from "../../safety/owned.js";
 import { IDENTITY_KEYS, identityOf, withoutGivenMacs } from "./identity.js";
 import type { GuestIdentity } from "./kind.js";
 import { drivesOf, spareVolumes, type LiveGuest, type Reading } from "./live.js";
@@ -9,7 +10,7 @@ import { drivesOf, spareVolumes, type LiveGuest, type Reading } from "./live.js"
 export type PendingAction = (typeof PENDING_ACTIONS)[number];
 const PENDING_ACTIONS = ["start", "restart", "regenerate-cloud-init"] as const;
 
-/** How to recognise a guest whose create was not seen to end: its `task`, where its `request` went, its `devices`, and config keys with their text. */
+/** How to recognise a guest whose create was not seen to end: its `mark`, its `task`, where its `request` went, its `devices`, and config keys with their text. */
 export type PendingCreate = Readonly<Record<string, string>>;
 
 /** Volume IDs by slot. */
@@ -114,6 +115,13 @@ export function stillPending({ isRunning, changes }: LiveGuest, actions: readonl
 
 export const unlessEmpty = <T extends object>(value: T): T | undefined =>
   Object.keys(value).length > 0 ? value : undefined;
+
+/** What the state must repeat, since Terraform withholds the private state when it replaces a tainted object. */
+export function existingVolumes(stored: StoredPrivateState, id: number): { existing_volumes: string[] | null } {
+  return {
+    existing_volumes: unlessEmpty((stored.get("brought") ?? []).filter((volume) => mayOwn(id, volume))) ?? null,
+  };
+}
 
 /** Records a guest that was seen, and what is still to be done for it. */
 export function storeGuest(

@@ -6,12 +6,12 @@ import type { GuestKind } from "./kind.js";
 const isObject = (value: unknown): value is object =>
   isDefined(value) && typeof value === "object" && !Array.isArray(value);
 
+const childOf = (parent: unknown, step: Path[number]): unknown =>
+  isObject(parent) ? (Reflect.get(parent, step) ?? null) : parent;
+
 /** The value at a path. Below a null or an unknown, it is that. */
 export function valueAt(value: unknown, path: Path): unknown {
-  return path.reduce(
-    (parent, step): unknown => (isObject(parent) ? (Reflect.get(parent, step as string) ?? null) : parent),
-    value,
-  );
+  return path.reduce(childOf, value);
 }
 
 /** A copy of an object with another value at a path that it has. */
@@ -29,17 +29,19 @@ export interface Leaf {
 
 /** The leaves of `plan` that differ from `prior`'s. One that only `prior` has is there as null. */
 export function changedLeaves(plan: unknown, prior: unknown, path: Path = []): Leaf[] {
+  if (deepEqual(plan, prior)) return [];
   const objects = [plan, prior].filter(isObject);
-  if (isUnknown(plan) || objects.length === 0) return deepEqual(plan, prior) ? [] : [{ path, value: plan }];
+  if (isUnknown(plan) || objects.length === 0) return [{ path, value: plan }];
   const names = new Set(objects.flatMap((object) => Object.keys(object)));
-  return [...names].flatMap((name) => changedLeaves(valueAt(plan, [name]), valueAt(prior, [name]), [...path, name]));
+  return [...names].flatMap((name) => changedLeaves(childOf(plan, name), childOf(prior, name), [...path, name]));
 }
 
 /** A copy of `plan` in which `visit` replaces each leaf, given what `other` has in its place. */
 function mapLeaves<T>(plan: unknown, other: unknown, visit: (leaf: unknown, other: unknown) => unknown): T {
   if (!isObject(plan)) return visit(plan, other) as T;
-  const entries = Object.entries(plan).map(([name, value]) => [name, mapLeaves(value, valueAt(other, [name]), visit)]);
-  return Object.fromEntries(entries) as T;
+  const copy: Record<string, unknown> = { ...plan };
+  for (const name in copy) copy[name] = mapLeaves(copy[name], childOf(other, name), visit);
+  return copy as T;
 }
 
 /**
@@ -59,7 +61,7 @@ export function resolveUnknowns(plan: GuestPlan, actual: GuestState | null = nul
 export function hasWriteOnly(plan: unknown, config: unknown): boolean {
   if (config === null) return false;
   if (plan === null) return typeof config !== "string" || /[^\r\n]/.test(config);
-  return isObject(plan) && Object.entries(plan).some(([name, value]) => hasWriteOnly(value, valueAt(config, [name])));
+  return isObject(plan) && Object.entries(plan).some(([name, value]) => hasWriteOnly(value, childOf(config, name)));
 }
 
 /** The volumes that a plan attaches by name. */

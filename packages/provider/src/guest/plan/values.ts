@@ -33,6 +33,7 @@ export function planCreate(kind: GuestKind, config: GuestPlan, ownership: Owners
     power_state: config.power_state ?? unknown,
     current_node: config.node_name,
     create_task: null,
+    existing_volumes: unknown,
     status: unknown,
     pending_changes: unknown,
     unused_disks: unknown,
@@ -102,7 +103,7 @@ export function planUpdate(edit: Edit, privateState: GuestPrivateState): GuestPl
     losesSlot(kind, prior, plan, { contains: "volumes" }) ||
     (mayBeSet(config.template) && prior.template !== true);
   // A guest that is stopped keeps the addresses that it last had.
-  const asked = addressChanges(edit, plan);
+  const asked = addressChanges(edit, plan, changed);
   const changesAddresses =
     (switches && power_state !== "stopped") || asked.changesCard || mayRestart(mayReach(asked.blocks, asked.deletes));
 
@@ -112,6 +113,11 @@ export function planUpdate(edit: Edit, privateState: GuestPrivateState): GuestPl
     ...kind.planUpdate?.(config, prior, { ownership, changed, changesBootDevices }),
     id: config.id ?? prior.id,
     create_task: prior.create_task,
+    existing_volumes: unless(
+      takesExisting(kind, plan, prior) ||
+        ((changesUnused || changes({ contains: "volumes" })) && prior.existing_volumes !== null),
+      prior.existing_volumes,
+    ),
     pool_id: config.pool_id ?? prior.pool_id,
     power_state,
     current_node: migrates ? unless(isUnknown(config.keep_on_node), config.node_name) : prior.current_node,

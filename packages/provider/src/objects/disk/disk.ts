@@ -84,8 +84,8 @@ const resource = provider.resource({
   async delete(context) {
     const [operation, { prior }] = [toOperation(context), context];
     await retrying(operation, async () => {
-      if ((await findVolume(operation, prior)) === undefined) return;
-      await freeVolume(operation, prior.node_name, prior.id);
+      const volume = await findVolume(operation, prior);
+      if (volume !== undefined) await freeVolume(operation, prior.node_name, volume, bytesOf(prior.size));
     }).catch(worded(`Unable to free ${prior.id}`));
   },
 });

@@ -1,6 +1,6 @@
 import { isDefined } from "@terramox/attribute";
-import type { ConfigBody } from "@terramox/pve-client/config";
-import { parseDrive } from "@terramox/vm-subblocks";
+import type { ConfigBody, VmConfig } from "@terramox/pve-client/config";
+import { parseDrive, splitMark } from "@terramox/vm-subblocks";
 import { updateRequest } from "../../guest/config/request.js";
 import { checkDisks } from "../../guest/disks/checks.js";
 import { drivesOf } from "../../guest/model/live.js";
@@ -16,6 +16,7 @@ export function buildRequest(situation: VmSituation): Request {
   const request = updateRequest({ ...situation, plan: withFormerDrive(situation) }, ["boot_order"]);
   const { body } = request;
   keepLeavingDrive(guest, body);
+  removeMark(guest.config, body);
   // The create request has sent the password, and Proxmox does not show it.
   if (progress.hasDone("create") && !isDefined(plan.clone)) body.omit("cipassword");
   // Proxmox holds a new memory size against the balloon in effect, unless the request has one.
@@ -28,6 +29,14 @@ export function buildRequest(situation: VmSituation): Request {
   checkStartable(situation, request);
   warnOfTwoSources(situation, body);
   return request;
+}
+
+/** A clone that has been seen is known by what Proxmox generated for it. */
+function removeMark({ description }: VmConfig, body: ConfigBody): void {
+  const { notes, mark } = splitMark(description);
+  if (mark === undefined || body.values.has("description") || body.deletes.has("description")) return;
+  if (notes === "") body.appendDelete("description");
+  else body.set("description", notes);
 }
 
 /** Adds what only a VM must be rid of before the main request. */

@@ -6,13 +6,19 @@ import { valueAt } from "../../guest/model/wanted.js";
 
 export const vmBlocks = composeBlocks({ ...blocks, ...settings });
 
+const NO_GENERATION_ID = "0";
+
 /** `0` switches the generation ID off, and `1` asks for a new one. */
 const generationId = (text: unknown): string | undefined =>
   typeof text === "string" && text.includes("-") ? text.toLowerCase() : undefined;
 
+const uuidOf = ({ smbios1 }: VmConfig): string | undefined =>
+  parseProperties("smbios1", smbios1).get("uuid")?.toLowerCase();
+
 /** A rollback and a restore renew the generation ID. Then the UUID tells, but not alone, since users may set it. */
 function isSame(seen: GuestIdentity, known: GuestIdentity, config: VmConfig): boolean {
   if (seen.vmgenid !== undefined && seen.vmgenid === known.vmgenid) return true;
+  if (seen.vmgenid !== undefined && known.vmgenid === NO_GENERATION_ID) return false;
   if (seen.smbios_uuid === undefined || seen.smbios_uuid !== known.smbios_uuid) return false;
   if (known.created !== undefined && seen.created !== known.created) return false;
   // The clones of one template share its creation time.
@@ -40,16 +46,22 @@ export const vmKind: GuestKind = {
   api: (client, node, id) => client.vm(node, id),
   list: (client, node, signal) => client.node(node).vms({ signal }),
   parseDrive,
-  observe: (config) => ({ vmgenid: config.vmgenid ?? null }),
+  observe: (config) => ({ vmgenid: config.vmgenid ?? null, smbios_uuid: uuidOf(config) ?? null }),
 
   identity: {
     of: (config) => ({
-      smbios_uuid: parseProperties("smbios1", config.smbios1).get("uuid")?.toLowerCase(),
+      smbios_uuid: uuidOf(config),
       vmgenid: generationId(config.vmgenid),
       created: parseProperties("meta", config.meta).get("ctime"),
     }),
     isSame,
-    inState: (state) => ({ vmgenid: generationId(valueAt(state, ["vmgenid"])) }),
+    inState(state) {
+      const [vmgenid, uuid] = [generationId(valueAt(state, ["vmgenid"])), valueAt(state, ["smbios_uuid"])];
+      // Users may set the UUID, and the state has no creation time to go with it. So it is the last resort.
+      return vmgenid === undefined && typeof uuid === "string"
+        ? { smbios_uuid: uuid, vmgenid: NO_GENERATION_ID }
+        : { vmgenid };
+    },
     mismatch: "neither the SMBIOS UUID nor the generation ID",
   },
   network: {

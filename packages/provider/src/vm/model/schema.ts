@@ -5,8 +5,12 @@ import type { Situation } from "../../guest/run/situation.js";
 import { vmBlocks, vmKind } from "./kind.js";
 
 /** What Proxmox reports only of a VM. */
-export const generationAttributes = () => ({
+export const identityAttributes = () => ({
   vmgenid: a.string({ computed: true, description: "The VM generation ID, which a snapshot's rollback renews." }),
+  smbios_uuid: a.string({
+    computed: true,
+    description: "The SMBIOS UUID, whether it was generated or `smbios` sets it.",
+  }),
 });
 
 export const waitFor = (description: string) =>
@@ -25,7 +29,7 @@ export const waitFor = (description: string) =>
 export const vmAttributes = () => ({
   ...vmBlocks.resourceSchema(),
   ...guest.guestAttributes(vmKind),
-  ...generationAttributes(),
+  ...identityAttributes(),
   wait_for: waitFor(
     "What to wait for, through the guest agent, after the provider starts the VM. A wait that runs out is a warning.",
   ),

@@ -60,8 +60,8 @@ export const MUTANTS: Record<string, Mutant> = {
   },
   lookalike: {
     file: "provider/src/guest/find/pending-create.ts",
-    from: "if (isAlike && hasOurTask) return guest;",
-    to: "if (isAlike) return guest;",
+    from: "mark !== undefined && bearsMark(guest, mark)",
+    to: "mark !== undefined",
     caughtBy: cluster,
     history: 2,
     message: /Guest \d+ was destroyed, which no plan named/,

@@ -1,7 +1,8 @@
+import type { Applied, Workspace } from "@terramox/acctest";
 import { DiagnosticsError, type ApplyOptions, type Driver, type ResourceDriver } from "@terramox/framework/testing";
 import type { Diagnostic } from "@terramox/protocol/values";
 import type { Gain, Loss, Simulator } from "@terramox/pve-simulator";
-import { consentOfFile, consentOfGuest, type Consent } from "./consent.js";
+import { readerForFile, readerForGuest, type Consent } from "./consent.js";
 import { Ledger, subjectOf, type Guest } from "./ledger.js";
 
 const GUEST_TYPES = /^proxmox_(cloned_)?(vm|container)$/;
@@ -9,6 +10,9 @@ const FILE_TYPES = /^proxmox_(file|download_file|cloud_init_iso|disk)$/;
 const FILE = /^[^:]+:(iso|import|vztmpl|snippets|backup)\//;
 /** Proxmox makes these anew from the config or from the guest's memory. */
 const GENERATED = /-(cloudinit|state-)/;
+
+/** The objection to a loss, if there is one, given what the plans have said by now. */
+type Verdict = () => string | undefined;
 
 /**
  * Holds the provider to its plans, by what the simulator does and with no code of the provider. It objects to data or a
@@ -29,6 +33,9 @@ export class Auditor {
   readonly #owners = new Map<Guest, readonly ResourceDriver[]>();
   /** The guests that clients have made, and that no diagnostic has said how to remove. */
   readonly #made = new Set<Guest>();
+  readonly #workspaces: Workspace[] = [];
+  /** The CLI prints its plan with its apply, so the losses of a command are judged when it has ended. */
+  #postponed: Verdict[] | undefined;
   #isWatching = false;
 
   constructor(private readonly sim: Simulator) {
@@ -53,9 +60,22 @@ export class Auditor {
     return resource;
   }
 
+  /** Follows the applies and destroys of the real CLI. Only what happens during one is judged. */
+  watchCli(tf: Workspace): Workspace {
+    this.#workspaces.push(tf);
+    const { apply, destroy } = { ...tf };
+    tf.apply = (options) => this.#auditCommand(tf, () => apply(options));
+    tf.destroy = (options) => this.#auditCommand(tf, () => destroy(options));
+    return tf;
+  }
+
   /** Gives the objections so far and forgets them, for a test of a limit that the manual states. */
   take(): string[] {
-    const ids = new Set([...this.#resources.keys()].map(({ state }) => state?.id));
+    const states = [
+      ...[...this.#resources.keys()].map(({ state }) => state),
+      ...this.#workspaces.flatMap((tf) => Object.values(tf.state().resources).map(({ values }) => values)),
+    ];
+    const ids = new Set(states.map((state) => state?.id));
     const orphans = [...this.#made].filter(({ vmid }) => !ids.has(vmid));
     for (const guest of orphans) this.#made.delete(guest);
     const unaccounted = orphans.map(
@@ -89,7 +109,8 @@ export class Auditor {
 
     const between: ApplyOptions["between"] = async (plan) => {
       const own = this.owns(resource, id) ? this.#ledger.guests.get(id as number) : undefined;
-      const consent = FILE_TYPES.test(type) ? consentOfFile(this.sim, plan) : consentOfGuest(this.sim, plan, own);
+      const read = FILE_TYPES.test(type) ? readerForFile(this.sim, plan.prior) : readerForGuest(this.sim, own);
+      const consent = read(plan);
       await options?.between?.(plan);
       this.#consents.push(consent);
       if (this.#applying.size === 0) this.#fresh.clear();
@@ -110,7 +131,29 @@ export class Auditor {
     }
   }
 
-  #hear(diagnostics: readonly Diagnostic[]): void {
+  async #auditCommand(tf: Workspace, run: () => Promise<Applied>): Promise<Applied> {
+    const resources = Object.entries(tf.state().resources).map(([address, { values: prior }]) => {
+      const type = /proxmox_\w+/.exec(address)?.[0] ?? "";
+      const guest = GUEST_TYPES.test(type) ? this.#ledger.guests.get(prior.id) : undefined;
+      const read = FILE_TYPES.test(type) ? readerForFile(this.sim, prior) : readerForGuest(this.sim, guest);
+      return { address, prior, read };
+    });
+    this.#fresh.clear();
+    [this.#isWatching, this.#postponed] = [true, []];
+    try {
+      const result = await run();
+      const { actions, warnings, errors } = result;
+      for (const { address, prior, read } of resources)
+        this.#consents.push(read({ action: actions[address] ?? "no-op", prior, planned: null, warnings }));
+      this.#hear([...warnings, ...errors]);
+      this.#findings.push(...this.#postponed.flatMap((verdict) => verdict() ?? []));
+      return result;
+    } finally {
+      [this.#isWatching, this.#postponed] = [false, undefined];
+    }
+  }
+
+  #hear(diagnostics: readonly { readonly detail?: string }[]): void {
     for (const { detail = "" } of diagnostics)
       for (const [, vmid] of detail.matchAll(/\b(?:qm|pct) destroy (\d+)/g))
         this.#made.delete(this.#ledger.guests.get(Number(vmid)));
@@ -128,42 +171,50 @@ export class Auditor {
       this.#owners.set(guest, this.#creating.size > 0 ? [...this.#creating] : waiting());
       this.#made.add(guest);
     } else {
-      const objection = isJudged && (event.kind === "destroyed" ? this.#judgeGuest(event) : this.#judgeVolume(event));
-      if (objection) this.#findings.push(`${objection}, by ${event.request.method} ${event.request.path}`);
+      if (isJudged) this.#judge(event);
       if (event.kind !== "destroyed") return;
       this.#made.delete(this.#ledger.guests.get(event.vmid));
       this.#ledger.guests.delete(event.vmid);
     }
   }
 
-  #judgeGuest({ vmid, request }: Loss & { kind: "destroyed" }): string | undefined {
-    const guest = this.#ledger.guests.get(vmid);
-    const isNamed = guest.request === request || this.#consents.some((consent) => consent.guest === guest);
-    return isNamed ? undefined : `Guest ${vmid} was destroyed, which no plan named`;
+  #judge(loss: Loss): void {
+    const objection = loss.kind === "destroyed" ? this.#judgeGuest(loss) : this.#judgeVolume(loss);
+    const verdict = () => objection()?.concat(`, by ${loss.request.method} ${loss.request.path}`);
+    if (this.#postponed) this.#postponed.push(verdict);
+    else this.#findings.push(...[verdict() ?? []].flat());
   }
 
-  #judgeVolume(loss: Exclude<Loss, { kind: "destroyed" }>): string | undefined {
+  #judgeGuest({ vmid, request }: Loss & { kind: "destroyed" }): Verdict {
+    const guest = this.#ledger.guests.get(vmid);
+    const isNamed = () => guest.request === request || this.#consents.some((consent) => consent.guest === guest);
+    return () => (isNamed() ? undefined : `Guest ${vmid} was destroyed, which no plan named`);
+  }
+
+  #judgeVolume(loss: Exclude<Loss, { kind: "destroyed" }>): Verdict {
     const { kind, volid, identity, node, request } = loss;
-    if (GENERATED.test(volid)) return undefined;
+    if (GENERATED.test(volid)) return () => undefined;
     const origin = this.#ledger.origins.get(identity);
     const subject = this.#ledger.guests.get(subjectOf(request));
-    const destroys = this.#consents.filter(
-      ({ guest }) => guest !== undefined && guest === subject && request.method === "DELETE",
-    );
-
-    const isNamed =
-      this.#consents.some(({ data, overwrites }) => data.includes(identity) || overwrites?.(volid)) ||
-      // A task that was still running when the plan was made may have added it.
-      (destroys.length > 0 && origin.guest === subject);
     const isOwnWork = origin.request === request || this.#fresh.has(identity);
-    if (kind !== "renamed" && !loss.hasCopy && !isNamed && !isOwnWork)
-      return `${volid} was ${kind}, which no plan named`;
+    const users = FILE.test(volid) ? [] : this.sim.volumes.users(volid, node).filter((vmid) => vmid !== subject?.vmid);
 
-    const isUnasked = destroys.some(
-      ({ unasked, isUnfinished }) => unasked.includes(identity) || (isUnfinished && origin.guest === subject),
-    );
-    if (FILE.test(volid) || origin.request === request || isUnasked) return undefined;
-    const users = this.sim.volumes.users(volid, node).filter((vmid) => vmid !== subject?.vmid);
-    return users.length > 0 ? `${volid} was ${kind} from under guest ${users.join(", ")}` : undefined;
+    return () => {
+      const destroys = this.#consents.filter(
+        ({ guest }) => guest !== undefined && guest === subject && request.method === "DELETE",
+      );
+      const isNamed =
+        this.#consents.some(({ data, overwrites }) => data.includes(identity) || overwrites?.(volid)) ||
+        // A task that was still running when the plan was made may have added it.
+        (destroys.length > 0 && origin.guest === subject);
+      if (kind !== "renamed" && !loss.hasCopy && !isNamed && !isOwnWork)
+        return `${volid} was ${kind}, which no plan named`;
+
+      const isUnasked = destroys.some(
+        ({ unasked, isUnfinished }) => unasked.includes(identity) || (isUnfinished && origin.guest === subject),
+      );
+      if (origin.request === request || isUnasked || users.length === 0) return undefined;
+      return `${volid} was ${kind} from under guest ${users.join(", ")}`;
+    };
   }
 }

@@ -1,8 +1,9 @@
 import type { Diagnostics } from "@terramox/attribute";
-import type { Ownership } from "@terramox/vm-subblocks";
+import type { VmConfig } from "@terramox/pve-client/config";
+import { hasSize, parseDiskSize, type Ownership } from "@terramox/vm-subblocks";
 import { ifReadable } from "../../../connection/operation.js";
 import { unreferencedVolumes, type DestroyPlan } from "../../../safety/destroy.js";
-import { isUnused } from "../../../safety/holder.js";
+import { isUnused, type Held } from "../../../safety/holder.js";
 import { wasSeen } from "../../../safety/named.js";
 import { mayOwn, ownedAmong } from "../../../safety/owned.js";
 import { findGuest } from "../../find/find.js";
@@ -17,7 +18,11 @@ function broughtVolumes({ blocks }: GuestKind, prior: GuestState, { volumes }: G
   const named = blocks
     .volumes(prior)
     .flatMap(({ existing_volume, volume_id }) => (existing_volume === null ? [] : (volume_id ?? existing_volume)));
-  const all = new Set([...volumes.brought, ...named.filter((volume) => typeof volume === "string")]);
+  const all = new Set([
+    ...volumes.brought,
+    ...(prior.existing_volumes ?? []),
+    ...named.filter((volume) => typeof volume === "string"),
+  ]);
   return [...all].filter((volume) => mayOwn(prior.id ?? 0, volume));
 }
 
@@ -55,7 +60,7 @@ export function toDestroyPlan(
   ownership: Ownership,
   privateState: GuestPrivateState,
 ): DestroyPlan {
-  const { seen, warnedOf } = privateState.volumes;
+  const { seen, sizes, warnedOf } = privateState.volumes;
   const { unused_disks, inherited_disks, pending_changes } = prior;
   const named = kind.blocks.volumes(prior);
   const inState = [
@@ -68,12 +73,29 @@ export function toDestroyPlan(
   function isLeftOut(slot: string): boolean {
     if (stageOf(prior) === "adopted" || (ownership === "opt-in" && !inherited_disks)) return true;
     if (stageOf(prior) === "managed") return pending_changes?.includes(slot) ?? false;
-    // A container gets a root even if none was asked for.
-    return slot === "rootfs" || named.some((held) => held.slot === slot) || inherited_disks?.[slot] === "";
+    // A blank guest's create makes no disk for a slot with an existing volume, and a container gets a root unasked.
+    const isMade = named.some(
+      (held) => held.slot === slot && (held.existing_volume === null || ownership === "opt-in"),
+    );
+    return isMade || slot === "rootfs" || inherited_disks?.[slot] === "";
   }
+  function isShown(held: Held): boolean {
+    return seen ? wasSeen(seen, held) : inState.includes(held.volume) || (!isUnused(held.slot) && isLeftOut(held.slot));
+  }
+
+  /** Proxmox gives a freed volume's name to the next new disk, and tells nothing else of it but its size. */
+  function hasShownSize({ slot, volume }: Held, config: VmConfig): boolean {
+    const drive = kind.parseDrive(slot, config[slot]);
+    if (drive?.file !== volume || drive.bytes === undefined) return true;
+    const [seenIn = ""] = Object.entries(seen?.bySlot ?? {}).find(([, each]) => each === volume) ?? [];
+    if (seen) return drive.bytes === (sizes[seenIn] ?? drive.bytes);
+    const size = named.find(({ volume_id }) => volume_id === volume)?.size;
+    const bytes = typeof size === "string" && stageOf(prior) === "managed" ? parseDiskSize(size) : undefined;
+    return bytes === undefined || (pending_changes?.includes(slot) ?? false) || hasSize(bytes, drive.bytes);
+  }
+
   return {
-    names: (held) =>
-      seen ? wasSeen(seen, held) : inState.includes(held.volume) || (!isUnused(held.slot) && isLeftOut(held.slot)),
+    names: (held, config) => isShown(held) && hasShownSize(held, config),
     brought: broughtVolumes(kind, prior, privateState),
     warnedOf,
     purge: prior.purge_on_destroy ?? true,
