@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { defineConfig, type TestUserConfig } from "vitest/config";
@@ -13,6 +13,14 @@ const env = { CHECKPOINT_DISABLE: "1", TERRAMOX_TOOLS: process.env.TERRAMOX_TOOL
 const exclude = ["**/node_modules/**", "**/dist/**", ".tools/**"];
 const packaging = "**/packaging/*.test.ts";
 const typeTests = "tsconfig.type-tests.json";
+
+// The many test files of these packages share one copy of the modules, but for those that mock or stub something.
+const sharesModules = ["provider", "pve-simulator", "vm-subblocks"].some(
+  (name) => process.cwd() === join(root, "packages", name),
+);
+const mocking = (sharesModules ? ["src", "test"].filter((folder) => existsSync(folder)) : [])
+  .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((file) => `${folder}/${file}`))
+  .filter((file) => /(?<!\.acc)\.test\.ts$/.test(file) && /\bvi\.|process\.env/.test(readFileSync(file, "utf8")));
 
 function project(name: string, seconds: number, test: TestUserConfig) {
   const timeouts = { testTimeout: seconds * 1000, hookTimeout: seconds * 1000 };
@@ -30,10 +38,10 @@ export default defineConfig({
     projects: [
       project("unit", 120, {
         include: ["**/*.test.ts"],
-        exclude: [...exclude, "**/*.acc.test.ts", packaging],
-        // Blocks are pure, so their many test files can share one copy of the modules.
-        isolate: process.cwd() !== join(root, "packages", "vm-subblocks"),
+        exclude: [...exclude, "**/*.acc.test.ts", packaging, ...mocking],
+        isolate: !sharesModules,
       }),
+      project("mocking", 120, { include: mocking }),
       project("acceptance", 600, {
         include: ["**/*.acc.test.ts"],
         globalSetup: provider.startsWith(process.cwd()) ? join(provider, "test", "bundle-once.ts") : [],

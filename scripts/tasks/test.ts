@@ -33,7 +33,7 @@ export default async function test(args: string[]): Promise<void> {
   // Turbo cannot tell when an executable from outside the workspace has changed.
   const runner = args.length > 0 || process.env.TERRAMOX_PROVIDER ? vitest : turbo;
   const second = process.env.CI ? await openTofu() : undefined;
-  await runner(["unit", "types", "acceptance"], await mainCli(), args);
+  await runner(["unit", "mocking", "types", "acceptance"], await mainCli(), args);
   if (second === undefined) return;
   if (args.length > 0) return vitest(["acceptance"], second, args);
   const files = execFileSync("git", ["ls-files", "*.acc.test.ts"], { encoding: "utf8" }).trim().split("\n");
