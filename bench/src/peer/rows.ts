@@ -10,8 +10,8 @@ import { isReal, openHost, type Host } from "./host.js";
 const BOTH = ["ours", "peer"] as const;
 const CLONES = 20;
 const WARM_UP_ROUNDS = 1;
-/** A real host's workers time out on each other's locks at more than the CLI's usual 10. */
-const SET_UP = ["apply", "-auto-approve", `-parallelism=${isReal ? 4 : 50}`];
+/** Now and then, a real host fails to start a task while others run: "got no worker upid". */
+const SET_UP = ["apply", "-auto-approve", `-parallelism=${isReal ? 1 : 50}`];
 
 /** What one command has cost. The CPU time is that of the CLI and the provider together. */
 type Cost = Readonly<Record<"milliseconds" | "cpu" | "requests", number>>;
