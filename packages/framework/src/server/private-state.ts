@@ -99,8 +99,8 @@ function parse(bytes: Uint8Array | undefined): unknown {
   }
 }
 
-function parseBase64(text = ""): unknown {
-  return parse(Buffer.from(text, "base64"));
+function parseBase64(text: string | undefined): unknown {
+  return text === undefined ? undefined : parse(Buffer.from(text, "base64"));
 }
 
 /** A key that begins with a dot is a note of that framework's own. */

@@ -141,3 +141,27 @@ test("the checks of many guests ask no more than those of one", async () => {
   }
   expect(await requestsOf(8)).toBe(await requestsOf(1));
 });
+
+describe("a clone that follows another in one run", () => {
+  async function afterOneClone() {
+    const { sim, run, writes } = await withTemplate();
+    const at = await run();
+    await at({}, CLONE).resource.apply({ node_name: "pve", clone });
+    sim.requests.clear();
+    return { sim, writes, next: at({ clone }, CLONE) };
+  }
+
+  test("is planned without a request", async () => {
+    const { sim, next } = await afterOneClone();
+    expect((await next.plan()).warnings).toEqual([]);
+    expect(sim.requests.all().map(({ path }) => path)).toEqual([]);
+  });
+
+  test("fails before any write if its source has gone since", async () => {
+    const { sim, writes, next } = await afterOneClone();
+    await sim.api("DELETE", "/nodes/pve/qemu/900");
+    writes();
+    expect(await next.failed()).toEqual([expect.stringContaining("There is no VM 900 to clone")]);
+    expect(writes()).toEqual([]);
+  });
+});

@@ -92,6 +92,8 @@ async function hasSource(operation: Operation, clone: CloneSource): Promise<bool
   const name = source_vm_name ?? "";
   if (directory.planned.has("guest", id ?? name)) return false;
   if (id !== null) {
+    // Each write drops the cluster's list, and an apply plans each clone again.
+    if (directory.lastNode.has(id)) return true;
     const isListed = (await ifReadable(directory.guests(signal)))?.has(id);
     const summary = isListed ? undefined : `There is no ${nameOf({ kind, id })} to clone`;
     return isListed !== undefined && warnIfMissing(operation, summary, ["clone", "source_vm_id"]);
