@@ -165,3 +165,16 @@ describe("a clone that follows another in one run", () => {
     expect(writes()).toEqual([]);
   });
 });
+
+test("a refusal does not rest on what the run has read before", async () => {
+  const { sim, run } = await withTemplate();
+  const at = await run();
+  const small = { clone, disk: { scsi0: { size: "1" } } };
+  expect(await at(small, CLONE).refused()).toEqual([expect.stringMatching(/cannot shrink.*has 2G/)]);
+
+  await sim.api("DELETE", "/nodes/pve/qemu/900");
+  sim.seed.vm(900, { template: 1, scsi0: "local-lvm:base-900-disk-0,size=1G" });
+  const vm = at(small, CLONE);
+  await vm.apply();
+  expect(sim.vms.get(vm.state.id).config.scsi0).toContain("size=1G");
+});

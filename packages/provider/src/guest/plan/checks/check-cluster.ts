@@ -24,8 +24,15 @@ const MAY_BE_MADE =
  * Holds a new or changed guest against the cluster. What is certain to be refused is an error, and what is missing but
  * may yet be made, as by another provider, is a warning. What cannot be read passes, and is left to the apply.
  */
-export async function checkCluster(given: Operation, change: Change, config: GuestPlan): Promise<void> {
-  const operation = { ...given, client: readingOnce(given.client) };
+export async function checkCluster(operation: Operation, change: Change, config: GuestPlan): Promise<void> {
+  const found = createDiagnostics();
+  await check({ ...operation, client: readingOnce(operation.client), diagnostics: found }, change, config);
+  // The shared reads may be as old as a long apply, so a refusal needs fresh ones.
+  if (found.hasErrors) return check(operation, change, config);
+  for (const { summary, detail, path } of found.all) operation.diagnostics.warning(summary, detail, path);
+}
+
+async function check(operation: Operation, change: Change, config: GuestPlan): Promise<void> {
   const { plan, state } = change;
   const node = plan.current_node;
   if (!isDefined(node)) return checkUnseenClone(operation, change);
