@@ -3,6 +3,7 @@ import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { findCli } from "@terramox/acctest";
+import { checkPeer } from "./peer/executable.js";
 import { peerRows } from "./peer/rows.js";
 import { printFigures, type Row } from "./row.js";
 import { clones } from "./rows/clones.js";
@@ -12,7 +13,7 @@ import { oneVm } from "./rows/one-vm.js";
 import { plan } from "./rows/plan.js";
 import { polling } from "./rows/polling.js";
 import { requests } from "./rows/requests.js";
-import { existing, findPrograms } from "./setting/programs.js";
+import { findPrograms } from "./setting/programs.js";
 
 const ROWS: Readonly<Record<string, Row>> = { launch, memory, "one-vm": oneVm, requests, plan, polling, clones };
 
@@ -60,13 +61,15 @@ async function main(): Promise<void> {
   if (!/^[1-9]\d*$/.test(values.rounds ?? "1")) throw new Error("--rounds takes a whole number from 1 on.");
   if (!/^([1-9]\d{0,2}|1000)$/.test(values.size)) throw new Error("--size takes a whole number from 1 to 1000.");
   // npm runs this in the repository's root, and a relative path means one from where it was called.
-  const peer = values.peer && existing(resolve(process.env.INIT_CWD ?? "", values.peer));
+  const peer = values.peer && resolve(process.env.INIT_CWD ?? "", values.peer);
+  if (peer) checkPeer(peer);
   const usual = peer ? peerRows(peer, Number(values.size)) : ROWS;
   const known = new Map(Object.entries({ ...ROWS, ...usual }));
   const rows = (positionals.length > 0 ? positionals : Object.keys(usual)).map((name) => {
     const row = known.get(name);
-    if (row === undefined) throw new Error(`There is no row "${name}".\n\n${USAGE}`);
-    return { name, ...row };
+    if (row !== undefined) return { name, ...row };
+    if (Object.hasOwn(peerRows("", USUAL_SIZE), name)) throw new Error(`The row "${name}" needs --peer.`);
+    throw new Error(`There is no row "${name}".\n\n${USAGE}`);
   });
 
   const cli = await findCli(process.env.TERRAMOX_TF ? {} : { kind: "terraform", minVersion: "1.15" });

@@ -35,7 +35,7 @@ async function unpackBinary(scratch: string): Promise<string> {
   return join(scratch, COMMAND);
 }
 
-export function existing(path: string): string {
-  if (!existsSync(path)) throw new Error(`${path} is not there. For our own programs, run "npm run build:binary".`);
+function existing(path: string): string {
+  if (!existsSync(path)) throw new Error(`${path} is not there. Run "npm run build:binary".`);
   return resolve(path);
 }
